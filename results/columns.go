@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Role says how tables, sentences and figures treat a column.
@@ -34,6 +35,7 @@ var columns = []*Column{
 	{"run", Mode, "run", "%s", false, func(r *Record) any { return &r.Run }},
 	{"suite", Subject, "suite", "%s", false, func(r *Record) any { return &r.Suite }},
 	{"bench", Subject, "benchmark", "%s", false, func(r *Record) any { return &r.Bench }},
+	{"form", Mode, "form", "%s form", false, func(r *Record) any { return &r.Form }},
 	{"sync", Mode, "sync mode", "%s sync", false, func(r *Record) any { return &r.Sync }},
 	{"window", Mode, "window kind", "%s window", false, func(r *Record) any { return &r.Window }},
 	{"algo", Mode, "algorithm", "%s algorithm", false, func(r *Record) any { return &r.Algo }},
@@ -67,14 +69,30 @@ var columns = []*Column{
 	figure("floor_copy_us", "plain copy", func(r *Record) any { return &r.FloorCopyUS }),
 }
 
+// Auto is the label of the runtime's own choice among algorithms or protocols.
+const Auto = "auto"
+
+// customary gives the order in which people expect some values; the rest follow by name.
+var customary = map[string][]string{
+	"suite":    {"p2p", "coll", "rma", "io"},
+	"bench":    {"latency", "bw", "put", "get", "acc", "fop", "shared_update", "allreduce", "bcast", "write_all", "read_all"},
+	"sync":     {"lock", "flush", "fence", "pscw", "flush_local", "lock_all"},
+	"window":   {"allocate", "create", "shared", "dynamic"},
+	"protocol": {"eager", "rendezvous"},
+	"timing":   {"loop", "isolated"},
+	"cache":    {"warm", "cold"},
+}
+
 // The columns that other code singles out.
 var (
-	RunColumn   = column("run")
-	BenchColumn = column("bench")
-	AlgoColumn  = column("algo")
-	AutoColumn  = column("auto")
-	RanksColumn = column("ranks")
-	BytesColumn = column("bytes")
+	runColumn     = column("run")
+	benchColumn   = column("bench")
+	algoColumn    = column("algo")
+	autoColumn    = column("auto")
+	RanksColumn   = column("ranks")
+	BytesColumn   = column("bytes")
+	OverlapColumn = column("overlap_percent")
+	Percentiles   = []*Column{column("p50_us"), column("p90_us"), column("p99_us"), column("p999_us")}
 )
 
 var axes = slices.DeleteFunc(slices.Clone(columns), func(c *Column) bool { return c.Role == Figure })
@@ -138,7 +156,7 @@ func (c *Column) Format(value float64) string {
 // Phrase describes the record's value on this axis, such as "allocate window"
 // or "4 ranks". It is empty if the axis does not apply.
 func (c *Column) Phrase(r *Record) string {
-	text := c.Text(r)
+	text := c.key(r)
 	if text == "" {
 		return ""
 	}
@@ -148,15 +166,37 @@ func (c *Column) Phrase(r *Record) string {
 		}
 		return c.phrase
 	}
-	if value, ok := c.Number(r); ok {
-		return c.PhraseOf(c.Format(value))
-	}
-	return c.PhraseOf(text)
+	return c.phraseOf(c.Label(r))
 }
 
-// PhraseOf puts a value or a range, already written out, into the axis's phrase.
-func (c *Column) PhraseOf(value string) string {
+// phraseOf puts a value or a range, already written out, into the axis's phrase.
+func (c *Column) phraseOf(value string) string {
+	if value == "1" {
+		return singular.Replace(fmt.Sprintf(c.phrase, value))
+	}
 	return fmt.Sprintf(c.phrase, value)
+}
+
+var singular = strings.NewReplacer("ranks", "rank", "goroutines", "goroutine", "ops", "op")
+
+// Label is the record's value on this axis, for people and without the axis's name.
+func (c *Column) Label(r *Record) string {
+	if value, ok := c.Number(r); ok {
+		return c.Format(value)
+	}
+	return c.key(r)
+}
+
+// key is the value by which records are grouped. The automatic choice counts as
+// one more algorithm, whichever really ran.
+func (c *Column) key(r *Record) string {
+	switch {
+	case c == autoColumn:
+		return ""
+	case c == algoColumn && r.Auto == Yes:
+		return Auto
+	}
+	return c.Text(r)
 }
 
 // compare orders two records along one axis.
@@ -164,5 +204,26 @@ func (c *Column) compare(a, b *Record) int {
 	if value, ok := c.field(a).(*int); ok {
 		return cmp.Compare(*value, *c.field(b).(*int))
 	}
-	return cmp.Compare(c.Text(a), c.Text(b))
+	x, y := c.key(a), c.key(b)
+	if x == y {
+		return 0
+	}
+	return cmp.Or(cmp.Compare(c.place(x), c.place(y)), cmp.Compare(x, y))
+}
+
+// place puts the customary values of an axis first, and the automatic choice last.
+func (c *Column) place(value string) int {
+	if at, ok := c.Customary(value); ok {
+		return at
+	}
+	if value == Auto {
+		return len(customary[c.Name]) + 1
+	}
+	return len(customary[c.Name])
+}
+
+// Customary returns the fixed position of a well-known value of this axis.
+func (c *Column) Customary(value string) (position int, ok bool) {
+	position = slices.Index(customary[c.Name], value)
+	return position, position >= 0
 }

@@ -43,7 +43,7 @@ func groupBy(records []Record, by ...*Column) [][]Record {
 func keyOf(r *Record, by []*Column) string {
 	var key strings.Builder
 	for _, c := range by {
-		key.WriteString(c.Text(r))
+		key.WriteString(c.key(r))
 		key.WriteByte(0)
 	}
 	return key.String()
@@ -64,7 +64,26 @@ func varying(records []Record) []*Column {
 // telling returns the axes that it takes to name one of the records.
 func telling(records []Record) []*Column {
 	differ := varying(records)
-	return filter(axes, func(c *Column) bool { return c == BenchColumn || slices.Contains(differ, c) })
+	return filter(axes, func(c *Column) bool { return c == benchColumn || slices.Contains(differ, c) })
+}
+
+// without returns the columns that are not among the dropped.
+func without(from []*Column, dropped ...*Column) []*Column {
+	return filter(from, func(c *Column) bool { return !slices.Contains(dropped, c) })
+}
+
+// follows reports whether the values on the given axes settle the value on c.
+func follows(records []Record, c *Column, given ...*Column) bool {
+	return distinct(records, given...) == distinct(records, append(slices.Clone(given), c)...)
+}
+
+// distinct counts the combinations of values that the records have on some axes.
+func distinct(records []Record, on ...*Column) int {
+	seen := map[string]bool{}
+	for i := range records {
+		seen[keyOf(&records[i], on)] = true
+	}
+	return len(seen)
 }
 
 func filter[T any](items []T, keep func(T) bool) []T {
@@ -75,9 +94,11 @@ func filter[T any](items []T, keep func(T) bool) []T {
 func describe(r *Record, on []*Column) string {
 	var phrases []string
 	for _, c := range on {
-		if phrase := c.Phrase(r); phrase != "" {
-			phrases = append(phrases, phrase)
-		}
+		phrases = append(phrases, c.Phrase(r))
 	}
-	return strings.Join(phrases, ", ")
+	return joinPhrases(phrases...)
+}
+
+func joinPhrases(phrases ...string) string {
+	return strings.Join(filter(phrases, func(phrase string) bool { return phrase != "" }), ", ")
 }

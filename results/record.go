@@ -30,6 +30,7 @@ type Point struct {
 	Run         string // names the source when several runs are overlaid
 	Suite       string
 	Bench       string
+	Form        string // one of several ways to do the bench's job
 	Sync        string
 	Window      string
 	Algo        string // the algorithm that really ran

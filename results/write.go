@@ -51,7 +51,7 @@ func WriteSamples(w io.Writer, measurements []Measurement) error {
 
 // storedColumns leaves out the run's label, unless the file mixes runs.
 func storedColumns(from []*Column, labelled bool) []*Column {
-	return filter(from, func(c *Column) bool { return c != RunColumn || labelled })
+	return filter(from, func(c *Column) bool { return c != runColumn || labelled })
 }
 
 func names(of []*Column) []string {

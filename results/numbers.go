@@ -1,0 +1,84 @@
+package results
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// No time, size or rate lies outside these bounds; what does would break a log axis.
+const (
+	smallestNumber = 1e-9
+	largestNumber  = 1e15
+)
+
+// numberStyle is one way to write numbers: 1,234.5 or 1.234,5.
+type numberStyle struct {
+	pattern *regexp.Regexp
+	plain   *strings.Replacer
+}
+
+var (
+	decimalPoint = newNumberStyle(".", ",")
+	decimalComma = newNumberStyle(",", ".")
+)
+
+func newNumberStyle(decimal, thousands string) numberStyle {
+	grouped := `[1-9]\d{0,2}([` + thousands + " '’\u00a0\u202f" + `]\d{3})+`
+	return numberStyle{
+		regexp.MustCompile(`^\+?(\d*|` + grouped + `)([` + decimal + `]\d*)?([eE][-+]?\d+)?$`),
+		strings.NewReplacer(decimal, ".", thousands, "", " ", "", "'", "", "’", "", "\u00a0", "", "\u202f", ""),
+	}
+}
+
+func (s numberStyle) parse(cell string) (float64, bool) {
+	value, err := strconv.ParseFloat(s.plain.Replace(cell), 64)
+	inRange := value == 0 || (value >= smallestNumber && value <= largestNumber)
+	return value, err == nil && inRange && s.pattern.MatchString(cell)
+}
+
+// numberKind is empty for a column of text.
+func (c *Column) numberKind() string {
+	switch c.field(&Record{}).(type) {
+	case *int:
+		return "whole number"
+	case *float64, **float64:
+		return "number"
+	}
+	return ""
+}
+
+func (c *Column) parseNumber(cell string, style numberStyle) (float64, bool) {
+	value, ok := style.parse(cell)
+	_, whole := c.field(&Record{}).(*int)
+	return value, ok && (!whole || value == math.Trunc(value))
+}
+
+// numberStyle finds the file's decimal mark from the first cell that can be read
+// in one way only. A file with no such cell is refused if the mark matters,
+// unless it is written as we write it.
+func (s *sheet) numberStyle(known []*Column) (numberStyle, error) {
+	var doubt error
+	for _, row := range s.rows {
+		for i, cell := range row.cells[:min(len(row.cells), len(known))] {
+			if known[i] == nil || !strings.ContainsAny(cell, ".,") || known[i].numberKind() == "" {
+				continue
+			}
+			cell = strings.TrimSpace(cell)
+			byPoint, pointFits := known[i].parseNumber(cell, decimalPoint)
+			byComma, commaFits := known[i].parseNumber(cell, decimalComma)
+			switch {
+			case pointFits && !commaFits:
+				return decimalPoint, nil
+			case commaFits && !pointFits:
+				return decimalComma, nil
+			case pointFits && doubt == nil && (s.separator != ',' || strings.Contains(cell, ",")):
+				doubt = fmt.Errorf("line %d: %s: %q may mean %v or %v; save the file with commas between cells, decimal points and no thousands separators",
+					row.line, known[i].Name, cell, byPoint, byComma)
+			}
+		}
+	}
+	return decimalPoint, doubt
+}
