@@ -1,0 +1,20 @@
+package launch
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+const canBind = false
+
+func bindThread([]int) error { return errors.ErrUnsupported }
+
+// processAttributes gives a rank a session, from which it can read the terminal.
+func processAttributes(*os.File) *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true}
+}
+
+// tieGroup would need F_SETSIG. Without it, only ranks that have started the
+// runtime notice that the launcher was killed.
+func tieGroup(*os.File, int) {}
