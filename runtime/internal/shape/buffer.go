@@ -40,6 +40,24 @@ func (b *Buffer) Len() int {
 
 // ReadAt fills dst with the packed bytes from position at on.
 func (b *Buffer) ReadAt(dst []byte, at int) {
+	if b.Shape != nil || len(dst) > longPiece {
+		b.read(dst, at)
+	} else {
+		copy(dst, b.Data[at:])
+	}
+}
+
+// WriteAt stores src as the packed bytes from position at on.
+func (b *Buffer) WriteAt(src []byte, at int) {
+	if b.Shape != nil || len(src) > longPiece {
+		b.write(src, at)
+	} else {
+		copy(b.Data[at:], src)
+	}
+}
+
+// read and write are apart from ReadAt and WriteAt so that those can be inlined.
+func (b *Buffer) read(dst []byte, at int) {
 	if b.Shape == nil {
 		kernel.Copy(dst, b.Data[at:])
 		return
@@ -47,8 +65,7 @@ func (b *Buffer) ReadAt(dst []byte, at int) {
 	b.transfer(pack, dst, at, len(dst))
 }
 
-// WriteAt stores src as the packed bytes from position at on.
-func (b *Buffer) WriteAt(src []byte, at int) {
+func (b *Buffer) write(src []byte, at int) {
 	if b.Shape == nil {
 		kernel.Copy(b.Data[at:], src)
 		return

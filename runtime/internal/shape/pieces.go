@@ -75,11 +75,7 @@ func moveVaried(act action, data, other []byte, offsets, starts []int, elem int)
 		if act == unpack {
 			dst, src = src, dst
 		}
-		if length < longPiece {
-			copy(dst, src)
-		} else {
-			kernel.Copy(dst, src)
-		}
+		kernel.Copy(dst, src)
 		packed += length
 	}
 }
