@@ -13,6 +13,10 @@ const (
 // fewPieces is the most pieces of a tree that is cheaper to spell out than to descend into.
 const fewPieces = 8
 
+// shortPiece is the average length up to which a loop over single elements beats
+// one over pieces of mixed lengths, whose branches cannot be predicted.
+const shortPiece = 4
+
 // node is a non-empty selection whose lowest offset is 0. Units are elements.
 type node struct {
 	kind      kind
@@ -30,6 +34,7 @@ type node struct {
 	offsets  []int
 	starts   []int   // elements before each part, then size
 	children []*node // nil for a contiguous part; nil altogether if all are
+	elements []int   // every offset, if the parts are contiguous, short and of mixed lengths
 }
 
 // part is a node at an offset. Contiguous parts, of which there may be millions, have no node.
@@ -191,6 +196,14 @@ func newList(parts []part) *node {
 		n.pieces += inner.pieces
 		n.runs += inner.runs
 		n.offsets[i], n.starts[i+1] = p.offset, n.size
+	}
+	if n.children == nil && n.grain == 0 && n.size <= shortPiece*len(parts) {
+		n.elements = make([]int, 0, n.size)
+		for _, p := range parts {
+			for i := range p.size {
+				n.elements = append(n.elements, p.offset+i)
+			}
+		}
 	}
 	return n
 }

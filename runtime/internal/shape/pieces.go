@@ -11,27 +11,38 @@ func (w *walker) movePieces(n *node, base, from, to int) {
 	} else {
 		other = other[w.done:]
 	}
-	switch n.grain * w.elem {
-	case 1:
-		moveFixed[[1]byte](w.action, data, other, offsets, w.elem)
-	case 2:
-		moveFixed[[2]byte](w.action, data, other, offsets, w.elem)
-	case 4:
-		moveFixed[[4]byte](w.action, data, other, offsets, w.elem)
-	case 8:
-		moveFixed[[8]byte](w.action, data, other, offsets, w.elem)
-	case 12:
-		moveFixed[[12]byte](w.action, data, other, offsets, w.elem)
-	case 16:
-		moveFixed[[16]byte](w.action, data, other, offsets, w.elem)
-	case 24:
-		moveFixed[[24]byte](w.action, data, other, offsets, w.elem)
-	case 32:
-		moveFixed[[32]byte](w.action, data, other, offsets, w.elem)
-	default:
+	first, end := starts[0], starts[len(offsets)]
+	moved := moveEqual(w.action, data, other, offsets, n.grain*w.elem, w.elem) ||
+		n.elements != nil && moveEqual(w.action, data, other, n.elements[first:end], w.elem, w.elem)
+	if !moved {
 		moveVaried(w.action, data, other, offsets, starts, w.elem)
 	}
-	w.done += (starts[len(offsets)] - starts[0]) * w.elem
+	w.done += (end - first) * w.elem
+}
+
+// moveEqual moves pieces of one length, if it has a loop for that length.
+func moveEqual(act action, data, other []byte, offsets []int, length, elem int) bool {
+	switch length {
+	case 1:
+		moveFixed[[1]byte](act, data, other, offsets, elem)
+	case 2:
+		moveFixed[[2]byte](act, data, other, offsets, elem)
+	case 4:
+		moveFixed[[4]byte](act, data, other, offsets, elem)
+	case 8:
+		moveFixed[[8]byte](act, data, other, offsets, elem)
+	case 12:
+		moveFixed[[12]byte](act, data, other, offsets, elem)
+	case 16:
+		moveFixed[[16]byte](act, data, other, offsets, elem)
+	case 24:
+		moveFixed[[24]byte](act, data, other, offsets, elem)
+	case 32:
+		moveFixed[[32]byte](act, data, other, offsets, elem)
+	default:
+		return false
+	}
+	return true
 }
 
 // fixed are the piece lengths that move in registers, with no call.
@@ -40,7 +51,7 @@ type fixed interface {
 }
 
 func moveFixed[P fixed](act action, data, other []byte, offsets []int, elem int) {
-	var value P
+	var value P // going through a local spares the compiler a check for overlap, and its call
 	size := len(value)
 	switch act {
 	case pack:
@@ -63,19 +74,26 @@ func moveFixed[P fixed](act action, data, other []byte, offsets []int, elem int)
 	}
 }
 
+// moveVaried has a loop for each action: a test inside one loop costs as much as a short copy.
 func moveVaried(act action, data, other []byte, offsets, starts []int, elem int) {
-	packed := 0
-	for i, offset := range offsets {
-		offset *= elem
-		length := (starts[i+1] - starts[i]) * elem
-		if act == mirror {
-			packed = offset
+	ends, previous := starts[1:][:len(offsets)], starts[0]
+	switch act {
+	case pack:
+		packed := 0
+		for i, offset := range offsets {
+			packed += kernel.Copy(other[packed:], data[offset*elem:(offset+ends[i]-previous)*elem])
+			previous = ends[i]
 		}
-		dst, src := other[packed:packed+length], data[offset:offset+length]
-		if act == unpack {
-			dst, src = src, dst
+	case unpack:
+		packed := 0
+		for i, offset := range offsets {
+			packed += kernel.Copy(data[offset*elem:], other[packed:packed+(ends[i]-previous)*elem])
+			previous = ends[i]
 		}
-		kernel.Copy(dst, src)
-		packed += length
+	case mirror:
+		for i, offset := range offsets {
+			kernel.Copy(other[offset*elem:], data[offset*elem:(offset+ends[i]-previous)*elem])
+			previous = ends[i]
+		}
 	}
 }
