@@ -1,7 +1,11 @@
 package kernel
 
-// smallCopy is the longest copy left to Go's own, which costs less to call.
-const smallCopy = 256
+// The longest copies left to Go's own, which costs less to call. Neither may be
+// below 256, the least that the widest loop can copy.
+const (
+	smallCopy   = 256
+	smallStream = 256
+)
 
 // Copy is like copy, for slices that do not overlap. Unlike copy, it leaves the
 // data in the cache however long it is.
@@ -9,19 +13,33 @@ func Copy(dst, src []byte) int {
 	if len(src) <= smallCopy {
 		return copy(dst, src)
 	}
-	return copyLong(dst, src)
-}
-
-func copyLong(dst, src []byte) int {
-	n := min(len(dst), len(src))
-	for at := 0; at < n; at += maxPiece {
-		copy(dst[at:], src[at:min(at+maxPiece, n)])
-	}
-	return n
+	return copyWith(active.copy, smallCopy, dst, src)
 }
 
 // CopyStream is like Copy, but writes around the cache where the CPU can. Its
 // stores are ordered before any that follow the call.
 func CopyStream(dst, src []byte) int {
-	return copyLong(dst, src)
+	return copyWith(active.stream, smallStream, dst, src)
 }
+
+// copyWith copies with l, if there is one and the copy is longer than small.
+func copyWith(l loop, small int, dst, src []byte) int {
+	n := min(len(dst), len(src))
+	switch {
+	case l == 0 || n <= small:
+		for at := 0; at < n; at += maxPiece {
+			copyPiece(dst[at:], src[at:min(at+maxPiece, n)])
+		}
+	case n <= maxPiece:
+		enter(l, &dst[0], &src[0], nil, n)
+	default:
+		l.run(dst[:n], src, src)
+	}
+	return n
+}
+
+// copyPiece is a call of its own because its stack check lets the collector stop
+// the goroutine, which copy does not.
+//
+//go:noinline
+func copyPiece(dst, src []byte) { copy(dst, src) }

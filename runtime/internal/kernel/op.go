@@ -52,7 +52,7 @@ type Func func(dst, a, b []byte)
 
 type funcTable [opCount][typeCount]Func
 
-var funcs = goFuncs()
+var funcs = active.funcs()
 
 // For returns the kernel of op on t, or nil where MPI does not define one.
 func For(op Op, t Type) Func {
