@@ -1,0 +1,191 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Collective identifies a collective operation.
+type Collective uint8
+
+// The collectives. A final v marks the form with a count for each block.
+const (
+	Barrier Collective = iota
+	Bcast
+	Reduce
+	Allreduce
+	Scan
+	Exscan
+	Gather
+	Gatherv
+	Scatter
+	Scatterv
+	Allgather
+	Allgatherv
+	Alltoall
+	Alltoallv
+	ReduceScatter
+	ReduceScatterv
+	NeighborAllgather
+	NeighborAllgatherv
+	NeighborAlltoall
+	NeighborAlltoallv
+	// Collectives is the number of collectives.
+	Collectives
+)
+
+// Algorithm is one way to carry out a collective.
+type Algorithm struct {
+	Collective Collective
+	Name       string
+	// HasRadix says that Call.Radix shapes the plan.
+	HasRadix bool
+
+	build       func(*builder) // nil for a shared-memory form
+	commutative bool           // it reorders operands
+	pipelined   bool           // build cuts the vector into segments itself
+}
+
+// The algorithms that several collectives share.
+var (
+	shm = Algorithm{Name: "shm"}
+
+	allgathers = []Algorithm{
+		{Name: "gather_bcast", build: allgatherGatherBcast},
+		{Name: "ring", build: allgatherRing},
+		{Name: "bruck", build: allgatherBruck},
+		{Name: "recursive_doubling", build: allgatherRecursiveDoubling},
+	}
+	alltoalls = []Algorithm{
+		{Name: "flat", build: alltoallFlat},
+		{Name: "pairwise", build: alltoallPairwise},
+	}
+	reduceScatters = []Algorithm{
+		{Name: "ring", build: reduceScatterRing, commutative: true},
+		{Name: "recursive_halving", build: reduceScatterRecursiveHalving, commutative: true},
+		{Name: "pairwise", build: reduceScatterPairwise},
+	}
+)
+
+type entry struct {
+	name       string
+	algorithms []Algorithm
+}
+
+func list(name string, shared []Algorithm, own ...Algorithm) entry {
+	return entry{name, slices.Concat(shared, own)}
+}
+
+var table = [Collectives]entry{
+	Barrier: list("barrier", nil,
+		Algorithm{Name: "dissemination", build: barrierDissemination},
+		Algorithm{Name: "tree", build: barrierTree, HasRadix: true}, shm),
+	Bcast: list("bcast", nil, flat(bcastFlat), binomial(bcastBinomial),
+		Algorithm{Name: "knomial", build: bcastKnomial, HasRadix: true},
+		Algorithm{Name: "chain", build: bcastChain, pipelined: true},
+		Algorithm{Name: "scatter_allgather", build: bcastScatterAllgather}, shm),
+	Reduce: list("reduce", nil, flat(reduceFlat), binomial(reduceBinomial),
+		Algorithm{Name: "rabenseifner", build: reduceRabenseifner}, shm),
+	Allreduce: list("allreduce", nil,
+		Algorithm{Name: "reduce_bcast", build: allreduceReduceBcast},
+		Algorithm{Name: "recursive_doubling", build: allreduceRecursiveDoubling},
+		Algorithm{Name: "ring", build: allreduceRing, commutative: true},
+		Algorithm{Name: "rabenseifner", build: allreduceRabenseifner}, shm),
+	Scan: list("scan", nil,
+		Algorithm{Name: "linear", build: scanLinear},
+		Algorithm{Name: "recursive_doubling", build: scanRecursiveDoubling}),
+	Exscan: list("exscan", nil,
+		Algorithm{Name: "linear", build: exscanLinear},
+		Algorithm{Name: "recursive_doubling", build: exscanRecursiveDoubling}),
+	Gather:             list("gather", nil, flat(gatherFlat), binomial(gatherBinomial), shm),
+	Gatherv:            list("gatherv", nil, flat(gatherFlat)),
+	Scatter:            list("scatter", nil, flat(scatterFlat), binomial(scatterBinomial), shm),
+	Scatterv:           list("scatterv", nil, flat(scatterFlat)),
+	Allgather:          list("allgather", allgathers, shm),
+	Allgatherv:         list("allgatherv", allgathers),
+	Alltoall:           list("alltoall", alltoalls, Algorithm{Name: "bruck", build: alltoallBruck}, shm),
+	Alltoallv:          list("alltoallv", alltoalls),
+	ReduceScatter:      list("reduce_scatter", reduceScatters, shm),
+	ReduceScatterv:     list("reduce_scatterv", reduceScatters),
+	NeighborAllgather:  list("neighbor_allgather", nil, flat(neighborAllgatherFlat)),
+	NeighborAllgatherv: list("neighbor_allgatherv", nil, flat(neighborAllgatherFlat)),
+	NeighborAlltoall:   list("neighbor_alltoall", nil, flat(neighborAlltoallFlat)),
+	NeighborAlltoallv:  list("neighbor_alltoallv", nil, flat(neighborAlltoallFlat)),
+}
+
+func flat(build func(*builder)) Algorithm     { return Algorithm{Name: "flat", build: build} }
+func binomial(build func(*builder)) Algorithm { return Algorithm{Name: "binomial", build: build} }
+
+func init() {
+	for c := range Collectives {
+		for i := range table[c].algorithms {
+			table[c].algorithms[i].Collective = c
+		}
+	}
+}
+
+// ParseCollective returns the collective that has the given String.
+func ParseCollective(name string) (Collective, error) {
+	var names []string
+	for c := range Collectives {
+		if c.String() == name {
+			return c, nil
+		}
+		names = append(names, c.String())
+	}
+	return 0, fmt.Errorf("no collective is called %q; there are %s", name, strings.Join(names, ", "))
+}
+
+// String returns the collective's name in profiles, such as "reduce_scatter".
+func (c Collective) String() string { return table[c].name }
+
+// SharesSize reports whether every rank of a call knows the same size for it.
+// Only then may the size have a say in the choice of algorithm.
+func (c Collective) SharesSize() bool {
+	return c != Gatherv && c != Scatterv && c != Alltoallv && c < NeighborAllgather
+}
+
+// Algorithms returns the collective's algorithms, which the caller must not change.
+func (c Collective) Algorithms() []Algorithm { return table[c].algorithms }
+
+// Find returns the algorithm of that name.
+func (c Collective) Find(name string) (*Algorithm, error) {
+	all := c.Algorithms()
+	for i := range all {
+		if all[i].Name == name {
+			return &all[i], nil
+		}
+	}
+	return nil, fmt.Errorf("%v has no algorithm %q; it has %s", c, name, strings.Join(c.Names(), ", "))
+}
+
+// Names returns the names of the collective's algorithms.
+func (c Collective) Names() []string {
+	var names []string
+	for _, a := range c.Algorithms() {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+// IsPlan reports whether Plan.Build can build the algorithm. The others work
+// directly on shared memory.
+func (a *Algorithm) IsPlan() bool { return a.build != nil }
+
+// Segmented reports whether Call.Segment shapes the plan: it does wherever each
+// element of the vector is treated on its own.
+func (a *Algorithm) Segmented() bool {
+	return a.IsPlan() && Bcast <= a.Collective && a.Collective <= Exscan
+}
+
+// Obstacle returns why the algorithm cannot serve a call, or "" if it can.
+func (a *Algorithm) Obstacle(commutative, sharedMemory bool) string {
+	switch {
+	case a.commutative && !commutative:
+		return "it combines ranks out of order, and the operation is not commutative"
+	case !a.IsPlan() && !sharedMemory:
+		return "it serves only blocking calls whose ranks all share memory"
+	}
+	return ""
+}
