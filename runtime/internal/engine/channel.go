@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/gobench/gobench/runtime/internal/group"
+	"github.com/gobench/gobench/runtime/internal/kernel"
+	"github.com/gobench/gobench/runtime/internal/shape"
+)
+
+// Channel is a space of messages among a group. Its methods take and return ranks in that
+// group, and trust their arguments.
+//
+// A communicator has two channels, whose contexts differ in the lowest bit: one for its
+// messages, and one for its collectives.
+type Channel struct {
+	Engine  *Engine
+	Group   *group.Group
+	Rank    int
+	Context uint64
+}
+
+// CollectiveBit is set in the context of a communicator's channel for collectives.
+const CollectiveBit = 1
+
+// Mode says when a send is complete.
+type Mode uint8
+
+// The modes of a send.
+const (
+	Standard    Mode = iota // once its buffer may be reused
+	Synchronous             // once it is matched as well
+	Buffered                // at once
+)
+
+// Status describes a message.
+type Status struct{ Source, Tag, Count int }
+
+// NoStatus is what a send, or a receive from the null rank, reports.
+var NoStatus = Status{Source: NullRank, Tag: AnyTag}
+
+// Reduction combines a message with local data as it arrives.
+type Reduction struct {
+	Func kernel.Func
+	// With is the other operand: the receive buffer itself, or memory apart from it.
+	With []byte
+	// IncomingFirst makes the message the left operand.
+	IncomingFirst bool
+}
+
+func (c *Channel) pattern(from, tag int) envelope {
+	if from != AnySource {
+		from = c.Group.Members()[from]
+	}
+	return envelope{c.Context, int32(from), int32(tag)}
+}
+
+// Isend starts a send. The name op goes into its errors.
+func (c *Channel) Isend(op string, src *shape.Buffer, to, tag int, mode Mode) Handle {
+	c.Engine.mu.Lock()
+	h := c.send(op, src, to, tag, mode).handle()
+	c.Engine.mu.Unlock()
+	return h
+}
+
+// Irecv starts a receive.
+func (c *Channel) Irecv(op string, dst *shape.Buffer, from, tag int) Handle {
+	c.Engine.mu.Lock()
+	h := c.receive(op, dst, from, tag, nil).handle()
+	c.Engine.mu.Unlock()
+	return h
+}
+
+// Recv is Irecv and Wait.
+func (c *Channel) Recv(ctx context.Context, op string, dst *shape.Buffer, from, tag int) (Status, error) {
+	e := c.Engine
+	e.mu.Lock()
+	if from >= 0 && e.posted.count+e.unexpected.count == 0 {
+		if status, ok := c.receiveNext(dst, from, tag); ok {
+			e.mu.Unlock()
+			return status, nil
+		}
+	}
+	h := c.receive(op, dst, from, tag, nil).handle()
+	e.mu.Unlock()
+	return h.Wait(ctx)
+}
+
+// receiveNext takes the peer's next frame straight from the link, if it comes soon and is a
+// whole message for this receive. With both queues empty nothing else can match first.
+func (c *Channel) receiveNext(dst *shape.Buffer, from, tag int) (Status, bool) {
+	e := c.Engine
+	p := &e.peers[c.Group.Members()[from]]
+	if p.link == nil || len(e.stalled) > 0 || e.anyRevoked.Load() {
+		return Status{}, false
+	}
+	header, payload := p.link.Peek()
+	for patience := e.pacing.burst.Load(); header == nil; patience-- {
+		if patience == 0 {
+			return Status{}, false
+		}
+		header, payload = p.link.Peek()
+	}
+	n := len(payload)
+	if header.Kind != kindEager || header.Context != c.Context || int(header.Tag) != tag && tag != AnyTag ||
+		int(header.Length) != n || n > dst.Len() || n%dst.Elem != 0 {
+		return Status{}, false
+	}
+	status := Status{from, int(header.Tag), n / dst.Elem}
+	dst.WriteAt(payload, 0)
+	p.link.Release()
+	e.repay(p, n)
+	return status, true
+}
+
+// Fail wraps a cause in an error of this channel's rank.
+func (c *Channel) Fail(op string, peer, tag int, cause error) error {
+	return &Error{Op: op, Rank: c.Rank, Peer: peer, Tag: tag, Err: cause}
+}

@@ -1,0 +1,204 @@
+// Package engine moves messages between ranks: matching, protocols, progress, waiting and failure.
+//
+// One lock guards an engine. Whoever waits makes progress for everyone, and a background
+// goroutine does so while nobody waits.
+package engine
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gobench/gobench/runtime/internal/shm"
+	"github.com/gobench/gobench/runtime/internal/spin"
+	"github.com/gobench/gobench/runtime/internal/wire"
+)
+
+// Limits are the thresholds of the protocols, in bytes. Ranks need not agree on any but Credit.
+type Limits struct {
+	// Eager is the longest message that is sent before its receive is known.
+	Eager int
+	// SharedEager takes its place for a message in a shared buffer, if it is lower.
+	SharedEager int
+	// SingleCopy is the shortest message that goes straight from one private buffer to another.
+	SingleCopy int
+	// Split is the shortest single copy of which the sender is offered half.
+	Split int
+	// Stride is how much of a single copy is done between two looks at other work.
+	Stride int
+	// Credit bounds the eager data from one sender that a receiver holds unmatched.
+	Credit int
+}
+
+// AlwaysEager is the eager limit that sends all messages eagerly, as far as credit allows.
+const AlwaysEager = math.MaxInt
+
+// DefaultLimits returns the thresholds for a job of the given size.
+func DefaultLimits(ranks int) Limits {
+	return Limits{
+		Eager:       64 << 10,
+		SharedEager: 4 << 10,
+		SingleCopy:  256 << 10,
+		Split:       16 << 10,
+		Stride:      2 << 20,
+		Credit:      min(16<<20, max(128<<10, 64<<20/ranks)),
+	}
+}
+
+// Config describes one rank to its engine.
+type Config struct {
+	Rank, Size int
+	Host       *shm.Host
+	Limits     Limits
+	// Crowding is the number of ranks for each usable core, rounded up.
+	Crowding int
+	// OneProcess says that the ranks are goroutines of this process.
+	OneProcess bool
+}
+
+// Service is work beside messages that a rank does whenever it makes progress.
+type Service interface {
+	// Serve reports whether there was anything to do. It runs under the engine's lock.
+	Serve() bool
+}
+
+// Engine is one rank's end of a job.
+type Engine struct {
+	mu     spin.Mutex
+	rank   int
+	limits Limits
+	peers  []peer
+	host   *shm.Host
+	bell   *shm.Bell
+
+	posted     queue[request]
+	unexpected queue[message]
+	stalled    []*peer       // those with frames that found no room
+	copying    fifo[request] // receives in the middle of a single copy
+	ready      []*task
+	spareReady []*task
+	failing    []*Channel // of tasks with a failed transfer
+	service    Service
+	polls      uint32
+
+	requests pool[request]
+	messages pool[message]
+	tasks    pool[task]
+	handles  handleTable
+
+	sendBuffer  struct{ size, used int }
+	revoked     map[uint64]struct{}
+	anyRevoked  atomic.Bool
+	failure     atomic.Pointer[error]
+	closed      chan struct{}
+	pacing      pacing
+	parked      parkedList
+	attachments sync.Map
+}
+
+// peer is this rank's state for one other rank.
+type peer struct {
+	rank      int
+	link      wire.Link
+	maxFrame  int
+	neighbour *shm.Neighbour
+
+	replies []frame       // control frames that found no room; they go first
+	backlog fifo[request] // sends with frames still to write
+	stalled bool
+	credit  int // eager bytes that we may still send
+	owed    int // eager bytes matched since we last returned credit
+	offered uint64
+
+	// Exactly one of these takes the data frames that continue a message.
+	filling *request
+	keeping *message
+}
+
+// New starts the engine of a rank. All ranks must have joined the host.
+func New(config Config) *Engine {
+	e := &Engine{
+		rank:   config.Rank,
+		limits: config.Limits,
+		peers:  make([]peer, config.Size),
+		host:   config.Host,
+		bell:   config.Host.Neighbour(config.Rank).Bell(),
+		closed: make(chan struct{}),
+	}
+	e.pacing.init(config)
+	for rank := range e.peers {
+		p := &e.peers[rank]
+		p.rank, p.neighbour, p.credit = rank, e.host.Neighbour(rank), e.limits.Credit
+		if rank != e.rank {
+			p.link = &p.neighbour.Link
+			p.maxFrame = p.link.MaxPayload()
+		}
+	}
+	if config.Size > 1 {
+		go e.attend()
+	}
+	return e
+}
+
+// Close stops the engine's background work, and fails any call that still waits.
+func (e *Engine) Close() {
+	e.Fail(ErrFinished)
+	close(e.closed)
+}
+
+// Fail makes every wait, now and later, return err.
+func (e *Engine) Fail(err error) {
+	if e.failure.CompareAndSwap(nil, &err) {
+		e.bell.Ring()
+	}
+}
+
+// Err returns the cause of the job's failure, or nil.
+func (e *Engine) Err() error {
+	if err := e.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Rank returns this rank's number in the job.
+func (e *Engine) Rank() int { return e.rank }
+
+// Size returns the number of ranks in the job.
+func (e *Engine) Size() int { return len(e.peers) }
+
+// Host returns the shared memory of this rank's host.
+func (e *Engine) Host() *shm.Host { return e.host }
+
+// Crowded reports whether ranks outnumber the cores. All ranks of a host agree on it.
+func (e *Engine) Crowded() bool { return e.pacing.crowding > 1 }
+
+// Limits returns the thresholds in force.
+func (e *Engine) Limits() Limits {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.limits
+}
+
+// Adjust changes the thresholds, all but Credit.
+func (e *Engine) Adjust(change func(*Limits)) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	change(&e.limits)
+}
+
+// SetService installs the rank's service.
+func (e *Engine) SetService(service Service) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.service = service
+}
+
+// Attachment returns the one value of type T that a higher layer keeps for this rank.
+func Attachment[T any](e *Engine) *T {
+	value, ok := e.attachments.Load((*T)(nil))
+	if !ok {
+		value, _ = e.attachments.LoadOrStore((*T)(nil), new(T))
+	}
+	return value.(*T)
+}

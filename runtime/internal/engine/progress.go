@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/gobench/gobench/runtime/internal/wire"
+)
+
+// Poll does whatever work there is now, unless another goroutine is at it, and reports whether
+// there was any.
+func (e *Engine) Poll() bool { return e.poll(nil) }
+
+// Nudge is Poll for a program that calls it in a loop. If there is no work, it lets the
+// goroutines and ranks run that the program may be waiting for. It fails if the job has.
+func (e *Engine) Nudge() error {
+	if !e.poll(nil) {
+		e.giveWayInLoop()
+	}
+	return e.Err()
+}
+
+func (e *Engine) poll(awaited *peer) bool {
+	if !e.mu.TryLock() {
+		return false
+	}
+	worked := e.progress(awaited)
+	e.mu.Unlock()
+	return worked
+}
+
+// fewPeers is how many links can be polled as cheaply as one.
+const fewPeers = 8
+
+// progress looks at the awaited peer each time and, in a large job, at the others now and then.
+func (e *Engine) progress(awaited *peer) (worked bool) {
+	const sweepPeriod = 8
+	if e.polls++; awaited != nil && len(e.peers) > fewPeers && e.polls%sweepPeriod != 0 {
+		worked = e.drain(awaited)
+	} else {
+		for i := range e.peers {
+			if i != e.rank && e.drain(&e.peers[i]) {
+				worked = true
+			}
+		}
+	}
+	if e.copying.count > 0 {
+		e.copyNext()
+		worked = true
+	}
+	if len(e.ready)+len(e.failing) > 0 && e.advanceTasks() {
+		worked = true
+	}
+	if len(e.stalled) > 0 && e.pushStalled() {
+		worked = true
+	}
+	if e.service != nil && e.service.Serve() {
+		worked = true
+	}
+	return worked
+}
+
+// drain handles the frames that a peer has sent. It stops once the last posted receive is
+// matched: what follows is cheaper to take when its receive has come.
+func (e *Engine) drain(p *peer) bool {
+	const most = 64
+	for count := range most {
+		header, payload := p.link.Peek()
+		if header == nil {
+			return count > 0
+		}
+		received := e.handle(p, header, payload)
+		p.link.Release()
+		if received && e.posted.count == 0 && p.filling == nil {
+			break
+		}
+	}
+	return true
+}
+
+// handle acts on one frame, and reports whether that went to a receive.
+func (e *Engine) handle(p *peer, header *wire.Header, payload []byte) bool {
+	switch header.Kind {
+	case kindEager, kindOffer, kindAttached:
+		return e.arrive(p, header, payload)
+	case kindData:
+		e.fill(p, e.handles.get(uint32(header.Tag)), payload)
+		return true
+	case kindMore:
+		if p.filling != nil {
+			e.fill(p, p.filling, payload)
+			return true
+		}
+		if p.keeping != nil { // nil if the message was discarded
+			p.keepMore(p.keeping, payload)
+		}
+	case kindAccept:
+		e.accepted(termsIn(payload), int(header.Length))
+	case kindShare:
+		e.share(p, header, termsIn(payload))
+	case kindShared:
+		e.shareDone(termsIn(payload), header.Length > 0)
+	case kindTaken:
+		e.sent(e.handles.get(termsIn(payload).send))
+	case kindCancel:
+		e.withdraw(envelope{header.Context, int32(p.rank), header.Tag}, termsIn(payload).send)
+	case kindWithdrawn:
+		e.withdrawn(e.handles.get(termsIn(payload).send))
+	case kindRevoke:
+		e.markRevoked(header.Context)
+	case kindCredit:
+		p.credit += int(header.Length)
+	}
+	return false
+}
+
+// attend makes progress for a rank that computes, or is blocked elsewhere, so that its peers'
+// operations finish without it. It runs on a timer: a goroutine in a futex would hold on to the
+// only processor of a rank that is bound to one core.
+func (e *Engine) attend() {
+	const busyPeriod, linger = time.Millisecond, 100 * time.Microsecond
+	idlePeriod := min(100, 5*time.Duration(e.pacing.crowding)) * time.Millisecond
+	timer := time.NewTimer(idlePeriod)
+	defer timer.Stop()
+	var seen uint32 // the count of polls after our last one
+	for period := idlePeriod; ; timer.Reset(period) {
+		select {
+		case <-e.closed:
+			return
+		case <-timer.C:
+		}
+		period = min(2*period, idlePeriod)
+		for deadline := time.Now(); e.mu.TryLock(); {
+			unattended := e.polls == seen
+			if unattended && e.progress(nil) {
+				period, deadline = busyPeriod, time.Now().Add(linger)
+			}
+			seen = e.polls
+			e.mu.Unlock()
+			if !unattended || time.Now().After(deadline) {
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/gobench/gobench/runtime/internal/shape"
+	"github.com/gobench/gobench/runtime/internal/wire"
+)
+
+// message has arrived before its receive.
+type message struct {
+	entry   entry[message]
+	length  int
+	arrived int
+	uses    uint64   // how often this value was freed
+	data    []byte   // nil for an offer without data
+	offer   terms    // send is zero for an eager message
+	sender  *request // of a synchronous send to self
+	scratch *Scratch
+	inline  [32]byte
+}
+
+func (e *Engine) newMessage(m envelope, length int) *message {
+	message := e.messages.get()
+	message.entry.envelope, message.entry.item, message.length, message.arrived = m, message, length, 0
+	return message
+}
+
+func (m *message) makeRoom() []byte {
+	if m.length <= len(m.inline) {
+		m.data = m.inline[:m.length]
+	} else {
+		m.scratch = Borrow(m.length)
+		m.data = m.scratch.Bytes
+	}
+	return m.data
+}
+
+// keep queues a message for a later receive.
+func (e *Engine) keep(m *message) {
+	e.unexpected.add(&m.entry)
+	e.bell.Ring() // another goroutine may sleep in a probe
+}
+
+// drop frees a message that no queue holds.
+func (e *Engine) drop(m *message) {
+	if p := &e.peers[m.entry.source]; m.data != nil && p.link != nil {
+		e.repay(p, m.length)
+	}
+	if m.scratch != nil {
+		m.scratch.Return()
+	}
+	m.data, m.offer.send, m.sender, m.scratch = nil, 0, nil, nil
+	m.uses++
+	e.messages.put(m)
+}
+
+// repay returns the credit of an eager message, in bulk.
+func (e *Engine) repay(p *peer, length int) {
+	if p.owed += length + envelopeCost; p.owed >= e.limits.Credit/4 {
+		e.returnCredit(p)
+	}
+}
+
+func (e *Engine) returnCredit(p *peer) {
+	e.reply(p, frame{Header: wire.Header{Kind: kindCredit, Length: int64(p.owed)}})
+	p.owed = 0
+}
+
+// receive starts a receive, and returns nil if nobody need wait for it.
+func (c *Channel) receive(op string, dst *shape.Buffer, from, tag int, reduction *Reduction) *request {
+	if from == NullRank {
+		return nil
+	}
+	e := c.Engine
+	r := c.newRequest(op, from, tag)
+	r.receive, r.buffer, r.reduction = true, *dst, reduction
+	if e.anyRevoked.Load() && e.isRevoked(c.Context) {
+		e.complete(r, ErrRevoked)
+		return r
+	}
+	pattern := c.pattern(from, tag)
+	if e.unexpected.count > 0 {
+		if found := e.unexpected.findMessage(pattern); found != nil {
+			e.unexpected.remove(found, true)
+			r.matched(found.envelope, found.item.length)
+			e.deliver(found.item, r)
+			return r
+		}
+	}
+	r.phase, r.entry.envelope = posted, pattern
+	e.posted.add(&r.entry)
+	return r
+}
+
+// matchReceive takes the receive for a message off the queue, or returns nil.
+func (e *Engine) matchReceive(m envelope, length int) *request {
+	found := e.posted.findReceive(m)
+	if found == nil {
+		return nil
+	}
+	e.posted.remove(found, false)
+	found.item.matched(m, length)
+	return found.item
+}
+
+func (r *request) matched(m envelope, length int) {
+	if r.peer == AnySource {
+		r.peer = r.channel.Group.Position(int(m.source))
+	}
+	r.phase, r.tag, r.length, r.wanted = streaming, int(m.tag), length, min(length, r.buffer.Len())
+	if r.wanted < length {
+		r.err = fmt.Errorf("%w: %d bytes came for a buffer of %d", ErrTruncated, length, r.wanted)
+	}
+}
+
+// deliver hands a kept message to its receive, and frees it.
+func (e *Engine) deliver(m *message, r *request) {
+	p := &e.peers[m.entry.source]
+	switch {
+	case m.data == nil:
+		e.takeOffer(p, r, &m.offer)
+	case m.offer.send != 0:
+		e.taken(p, m.offer.send)
+		e.fill(p, r, m.data)
+	default:
+		if p.keeping == m {
+			p.keeping = nil
+		}
+		e.fill(p, r, m.data[:m.arrived])
+	}
+	if m.sender != nil {
+		e.sent(m.sender)
+	}
+	e.drop(m)
+}
+
+// fill stores the next data of a receive. If more is to come, the peer's next data frames bring it.
+func (e *Engine) fill(p *peer, r *request, data []byte) {
+	if room := r.wanted - r.moved; room > 0 {
+		r.store(data[:min(room, len(data))], r.moved)
+	}
+	if r.moved += len(data); r.moved < r.length {
+		p.filling = r
+		return
+	}
+	if p.filling == r {
+		p.filling = nil
+	}
+	e.complete(r, nil)
+}
+
+// store puts data at a position of the message into the receive buffer. Calls come in order.
+func (r *request) store(data []byte, at int) {
+	if r.reduction == nil {
+		r.buffer.WriteAt(data, at)
+		return
+	}
+	if r.scratch == nil && len(data)%r.buffer.Elem == 0 {
+		r.reduce(data, at)
+		return
+	}
+	// An element is longer than a frame, so gather the rest of the message first.
+	if r.scratch == nil {
+		r.scratch = Borrow(r.wanted - at)
+	}
+	rest := r.scratch.Bytes
+	start := r.wanted - len(rest)
+	if copy(rest[at-start:], data); at+len(data) == r.wanted {
+		r.reduce(rest[:len(rest)-len(rest)%r.buffer.Elem], start)
+	}
+}
+
+func (r *request) reduce(data []byte, at int) {
+	dst, with := r.buffer.Data[at:][:len(data)], r.reduction.With[at:][:len(data)]
+	if r.reduction.IncomingFirst {
+		r.reduction.Func(dst, data, with)
+	} else {
+		r.reduction.Func(dst, with, data)
+	}
+}
+
+// arrive handles the frame that opens a message, and reports whether a receive was waiting.
+func (e *Engine) arrive(p *peer, header *wire.Header, payload []byte) bool {
+	m, length := envelope{header.Context, int32(p.rank), header.Tag}, int(header.Length)
+	r := e.matchReceive(m, length)
+	switch {
+	case r == nil:
+		e.arriveEarly(p, header.Kind, e.newMessage(m, length), payload)
+	case header.Kind == kindEager:
+		e.fill(p, r, payload)
+		e.repay(p, length)
+	case header.Kind == kindAttached:
+		e.taken(p, termsIn(payload).send)
+		e.fill(p, r, payload[termsSize:])
+		e.repay(p, length)
+	default:
+		e.takeOffer(p, r, termsIn(payload))
+	}
+	return r != nil
+}
+
+func (e *Engine) arriveEarly(p *peer, kind wire.Kind, m *message, payload []byte) {
+	if kind != kindEager {
+		m.offer, payload = *termsIn(payload), payload[termsSize:]
+	}
+	if kind != kindOffer {
+		m.makeRoom()
+		p.keepMore(m, payload)
+	}
+	e.keep(m)
+	if e.anyRevoked.Load() && e.isRevoked(m.entry.context) {
+		e.discard(m)
+	}
+}
+
+func (p *peer) keepMore(m *message, data []byte) {
+	p.keeping = m
+	if m.arrived += copy(m.data[m.arrived:], data); m.arrived == m.length {
+		p.keeping = nil
+	}
+}

@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"github.com/gobench/gobench/runtime/internal/kernel"
+	"github.com/gobench/gobench/runtime/internal/shm"
+	"github.com/gobench/gobench/runtime/internal/sys"
+	"github.com/gobench/gobench/runtime/internal/wire"
+)
+
+// takeOffer chooses how the data of a matched offer moves. A single copy needs nothing more from
+// the sender, which is offered half of the work and gets it only if it claims it in time.
+func (e *Engine) takeOffer(p *peer, r *request, offer *terms) {
+	r.from, r.partner, r.source, r.length, r.shared, r.broken = p, offer.send, offer.place, r.wanted, 0, false
+	switch {
+	case r.length == 0:
+		e.settle(r)
+	case e.copiesDirectly(r):
+		r.phase = copying
+		e.copying.push(r)
+	default:
+		e.accept(r)
+	}
+}
+
+func (e *Engine) copiesDirectly(r *request) bool {
+	if r.source.shared != 0 {
+		return r.from.neighbour.View(r.source.shared, r.length) != nil
+	}
+	return r.source.address != 0 && r.plain() && r.length >= e.limits.SingleCopy && r.from.neighbour.Reachable()
+}
+
+// plain reports whether a receive's data is simply copied to one place.
+func (r *request) plain() bool { return r.buffer.Shape == nil && r.reduction == nil }
+
+// accept asks for the whole message through the link.
+func (e *Engine) accept(r *request) {
+	e.handles.add(r)
+	r.phase, r.moved = streaming, 0
+	e.reply(r.from, frame{wire.Header{Kind: kindAccept, Length: int64(r.length)}, terms{send: r.partner, receive: r.id}})
+}
+
+func (e *Engine) taken(p *peer, send uint32) {
+	e.reply(p, frame{wire.Header{Kind: kindTaken}, terms{send: send}})
+}
+
+// copyNext does one stride of the oldest single copy.
+func (e *Engine) copyNext() {
+	r := e.copying.first()
+	start := r.moved
+	end := min(r.length, start+max(e.limits.Stride-e.limits.Stride%r.buffer.Elem, r.buffer.Elem))
+	if !r.broken {
+		e.copyRange(r, start, end)
+	}
+	if r.moved = end; end == r.length || r.broken {
+		e.copying.pop()
+		r.moved = r.length
+		e.settle(r)
+	}
+}
+
+func (e *Engine) copyRange(r *request, start, end int) {
+	p := r.from
+	dst := e.placeOf(&r.buffer)
+	if !e.splits(r, dst, end-start) {
+		r.pull(start, end)
+		return
+	}
+	middle := start + (end-start)/2&^(shm.LineSize-1)
+	e.handles.add(r)
+	p.offered++
+	e.reply(p, frame{
+		wire.Header{Kind: kindShare, Context: p.offered, Length: int64(end - middle)},
+		terms{r.partner, r.id, dst, int64(middle)},
+	})
+	r.pull(start, middle)
+	if p.neighbour.Link.Offered().Move(p.offered-1, p.offered) {
+		r.pull(middle, end)
+	} else {
+		r.shared++
+	}
+}
+
+// splits reports whether the sender's help is worth asking for.
+func (e *Engine) splits(r *request, dst place, n int) bool {
+	if !r.plain() || e.Crowded() || n < e.limits.Split {
+		return false
+	}
+	return dst.shared != 0 || n >= e.limits.SingleCopy && r.from.neighbour.Reachable()
+}
+
+func (r *request) pull(start, end int) {
+	neighbour := r.from.neighbour
+	if r.source.shared != 0 {
+		r.store(neighbour.View(r.source.shared.Add(start), end-start), start)
+	} else if neighbour.Read(r.buffer.Data[start:end], r.source.span(start, end-start)) != nil {
+		r.broken = true
+	}
+}
+
+func (p place) span(offset, n int) sys.Span {
+	return sys.Span{Address: p.address + uintptr(offset), Len: n, Count: 1}
+}
+
+// settle ends a single copy once neither side is at work on it.
+func (e *Engine) settle(r *request) {
+	switch {
+	case r.moved < r.length || r.shared > 0:
+	case r.broken:
+		e.accept(r)
+	default:
+		e.taken(r.from, r.partner)
+		e.complete(r, nil)
+	}
+}
+
+// share does the sender's half of a stride, unless the receiver has done it meanwhile.
+func (e *Engine) share(p *peer, header *wire.Header, t *terms) {
+	if ticket := header.Context; !p.neighbour.Link.Asked().Move(ticket-1, ticket) {
+		return
+	}
+	offset, n := int(t.offset), int(header.Length)
+	src := e.handles.get(t.send).buffer.Data[offset:][:n]
+	var view []byte
+	if t.shared != 0 {
+		view = p.neighbour.View(t.shared.Add(offset), n)
+	}
+	if view != nil {
+		kernel.Copy(view, src)
+	} else if _, err := p.neighbour.Write(t.span(offset, n), src); err != nil {
+		n = 0
+	}
+	e.reply(p, frame{wire.Header{Kind: kindShared, Length: int64(n)}, terms{receive: t.receive}})
+}
+
+func (e *Engine) shareDone(t *terms, written bool) {
+	r := e.handles.get(t.receive)
+	r.shared--
+	r.broken = r.broken || !written
+	e.settle(r)
+}

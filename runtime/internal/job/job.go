@@ -1,0 +1,67 @@
+// Package job starts and ends a rank, as a process of its own or as a goroutine.
+package job
+
+import (
+	"fmt"
+	"math"
+	"runtime/debug"
+
+	"github.com/gobench/gobench/runtime/internal/comm"
+	"github.com/gobench/gobench/runtime/internal/engine"
+	"github.com/gobench/gobench/runtime/internal/group"
+	"github.com/gobench/gobench/runtime/internal/shm"
+	"github.com/gobench/gobench/runtime/machine"
+)
+
+// Body is the program of a rank.
+type Body func(world *comm.Comm) error
+
+// Settings are what tests and users may change about a job. All of its ranks must agree on them.
+type Settings struct {
+	Geometry shm.Geometry
+	Limits   engine.Limits
+	Access   shm.Access
+}
+
+// DefaultSettings returns the settings for a job of the given size.
+func DefaultSettings(ranks int) Settings {
+	return Settings{shm.DefaultGeometry(ranks), engine.DefaultLimits(ranks), shm.SystemAccess}
+}
+
+// aborter ends the job for a rank. It does not return.
+type aborter struct {
+	abort func(status int, cause string)
+}
+
+// Abort ends the job of a rank with an exit status.
+func Abort(e *engine.Engine, status int, cause string) {
+	engine.Attachment[aborter](e).abort(status, cause)
+}
+
+func crowding(ranks int, cores float64) int {
+	return int(math.Ceil(float64(ranks) / max(cores, 1)))
+}
+
+func join(space *shm.Space, segment *shm.Segment, rank, ranks int, settings Settings) (*shm.Host, error) {
+	return shm.Join(space, segment, rank, ranks, settings.Geometry, machine.AllowedCPUs(), settings.Access)
+}
+
+// run carries a rank from its start to its end, or aborts the job.
+func run(e *engine.Engine, body Body, abort func(status int, cause string)) {
+	const errorStatus, panicStatus = 1, 2
+	engine.Attachment[aborter](e).abort = abort
+	returned := false
+	defer func() {
+		if value := recover(); value != nil {
+			abort(panicStatus, fmt.Sprintf("panic: %v\n\n%s", value, debug.Stack()))
+		} else if !returned {
+			abort(errorStatus, "its goroutine exited before the program returned")
+		}
+	}()
+	world := comm.New(e, group.World(e.Size()), 0)
+	err := body(world)
+	returned = true
+	if err != nil {
+		abort(errorStatus, err.Error())
+	}
+}

@@ -1,0 +1,96 @@
+package mpi
+
+import (
+	"errors"
+
+	"github.com/gobench/gobench/runtime/internal/comm"
+	"github.com/gobench/gobench/runtime/internal/engine"
+	"github.com/gobench/gobench/runtime/internal/shape"
+	"github.com/gobench/gobench/runtime/internal/sys"
+)
+
+// Recv waits for a message from a rank, or [AnySource], with a tag, or [AnyTag], and stores it at
+// the start of dst. A shorter message leaves the rest of dst alone; a longer one gives
+// [ErrTruncated]. It takes the option [Into].
+func Recv[T any](c *Comm, dst []T, from, tag int, opts ...Option) (Status, error) {
+	return c.recv(comm.Erase(dst), from, tag, opts)
+}
+
+// Irecv starts a [Recv]. Any error comes from the request.
+func Irecv[T any](c *Comm, dst []T, from, tag int, opts ...Option) Request {
+	return c.irecv(comm.Erase(dst), from, tag, opts)
+}
+
+// RecvInit returns a persistent [Recv].
+func RecvInit[T any](c *Comm, dst []T, from, tag int, opts ...Option) (*Persistent, error) {
+	const op = "RecvInit"
+	buffer := comm.Erase(dst)
+	if err := c.checkRecv(op, &buffer, from, tag, opts, comm.IntoOption); err != nil {
+		return nil, err
+	}
+	messages := &c.state().Messages
+	return newPersistent(c, func() Request { return Request(messages.Irecv(op, &buffer, from, tag)) }), nil
+}
+
+// Sendrecv sends src and receives into dst at the same time, so that ranks can shift data along a
+// ring without deadlock. The two must not overlap. It takes the options [From] and [Into], and
+// returns the status of the receive.
+func Sendrecv[T any](c *Comm, dst []T, from, recvTag int, src []T, to, sendTag int, opts ...Option) (Status, error) {
+	return c.sendrecv("Sendrecv", comm.Erase(dst), from, recvTag, comm.Erase(src), to, sendTag, opts, false)
+}
+
+// SendrecvReplace is [Sendrecv] in place: it sends buf, and receives over it.
+func SendrecvReplace[T any](c *Comm, buf []T, from, recvTag, to, sendTag int, opts ...Option) (Status, error) {
+	both := comm.Erase(buf)
+	return c.sendrecv("SendrecvReplace", both, from, recvTag, both, to, sendTag, opts, true)
+}
+
+func (c *Comm) recv(dst shape.Buffer, from, tag int, opts []Option) (Status, error) {
+	const op = "Recv"
+	if !c.plainly(&dst, from, tag, opts) {
+		if err := c.checkRecv(op, &dst, from, tag, opts, comm.IntoOption); err != nil {
+			return Status{}, err
+		}
+	}
+	status, err := c.state().Messages.Recv(c.context(), op, &dst, from, tag)
+	return Status(status), err
+}
+
+func (c *Comm) irecv(dst shape.Buffer, from, tag int, opts []Option) Request {
+	const op = "Irecv"
+	if !c.plainly(&dst, from, tag, opts) {
+		if err := c.checkRecv(op, &dst, from, tag, opts, comm.IntoOption); err != nil {
+			return failed(err)
+		}
+	}
+	return Request(c.state().Messages.Irecv(op, &dst, from, tag))
+}
+
+func (c *Comm) sendrecv(op string, dst shape.Buffer, from, recvTag int, src shape.Buffer, to, sendTag int,
+	opts []Option, inPlace bool,
+) (Status, error) {
+	if !c.plainly(&dst, from, recvTag, opts) || !c.plainly(&src, to, sendTag, opts) {
+		const allowed = comm.FromOption | comm.IntoOption
+		if err := c.checkRecv(op, &dst, from, recvTag, opts, allowed); err != nil {
+			return Status{}, err
+		}
+		if err := c.checkSend(op, &src, to, sendTag, opts, allowed); err != nil {
+			return Status{}, err
+		}
+	}
+	if inPlace {
+		scratch := engine.Borrow(src.Len())
+		defer scratch.Return()
+		src.ReadAt(scratch.Bytes, 0)
+		src = shape.Buffer{Data: scratch.Bytes, Elem: src.Elem}
+	} else if src.Shape == nil && dst.Shape == nil && from != NullRank && to != NullRank && sys.Overlap(dst.Data, src.Data) {
+		return Status{}, c.fail(op, comm.Invalid("the two buffers overlap; use SendrecvReplace"))
+	}
+	messages := &c.state().Messages
+	send := Request(messages.Isend(op, &src, to, sendTag, engine.Standard))
+	status, err := messages.Recv(c.context(), op, &dst, from, recvTag)
+	if failure := c.finish(send); failure != nil {
+		err = errors.Join(err, failure)
+	}
+	return Status(status), err
+}
