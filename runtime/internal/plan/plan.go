@@ -111,7 +111,7 @@ func (p *Plan) Build(a *Algorithm, call *Call) {
 		b.Segment = b.Count
 	}
 	b.Segment = max(b.Segment, (b.Count+MaxSegments-1)/MaxSegments)
-	if a.pipelined || b.Segment >= b.Count {
+	if a.Pipelined || b.Segment >= b.Count {
 		a.build(b)
 		b.endRound()
 	} else {

@@ -41,10 +41,11 @@ type Algorithm struct {
 	Name       string
 	// HasRadix says that Call.Radix shapes the plan.
 	HasRadix bool
+	// Pipelined says that the algorithm overlaps segments, and is slow without any.
+	Pipelined bool
 
 	build       func(*builder) // nil for a shared-memory form
 	commutative bool           // it reorders operands
-	pipelined   bool           // build cuts the vector into segments itself
 }
 
 // The algorithms that several collectives share.
@@ -83,7 +84,7 @@ var table = [Collectives]entry{
 		Algorithm{Name: "tree", build: barrierTree, HasRadix: true}, shm),
 	Bcast: list("bcast", nil, flat(bcastFlat), binomial(bcastBinomial),
 		Algorithm{Name: "knomial", build: bcastKnomial, HasRadix: true},
-		Algorithm{Name: "chain", build: bcastChain, pipelined: true},
+		Algorithm{Name: "chain", build: bcastChain, Pipelined: true},
 		Algorithm{Name: "scatter_allgather", build: bcastScatterAllgather}, shm),
 	Reduce: list("reduce", nil, flat(reduceFlat), binomial(reduceBinomial),
 		Algorithm{Name: "rabenseifner", build: reduceRabenseifner}, shm),

@@ -1,0 +1,79 @@
+package tuning
+
+const (
+	kib = 1 << 10
+	mib = 1 << 20
+
+	// pipelineSegment is the segment size of a pipeline that was given none.
+	pipelineSegment = 64 * kib
+	// reductionSegment keeps a long reduction's partial results in the cache,
+	// and its scratch memory small.
+	reductionSegment = 512 * kib
+)
+
+func upTo(n int) Range { return Range{Max: n} }
+
+// builtIn holds the default rules. The last rule of each collective covers every
+// call. They follow the cost models: few rounds for short vectors, few bytes for
+// long ones, and few rounds at any length where each may wait for a core.
+var builtIn = []Rule{
+	{Collective: "barrier", Algorithm: "shm"},
+	{Collective: "barrier", Cores: SharedCores, Ranks: Range{Min: 3}, Algorithm: "tree", Radix: 16},
+	{Collective: "barrier", Algorithm: "dissemination"},
+
+	{Collective: "bcast", Algorithm: "shm"},
+	{Collective: "bcast", Ranks: upTo(2), Algorithm: "flat"},
+	{Collective: "bcast", Cores: SharedCores, Algorithm: "knomial", Radix: 16},
+	{Collective: "bcast", Bytes: upTo(2 * kib), Algorithm: "knomial"},
+	{Collective: "bcast", Bytes: upTo(128 * kib), Algorithm: "binomial"},
+	{Collective: "bcast", Algorithm: "scatter_allgather"},
+
+	{Collective: "reduce", Algorithm: "shm"},
+	{Collective: "reduce", Cores: SharedCores, Ranks: upTo(16), Bytes: upTo(8 * kib), Algorithm: "flat"},
+	{Collective: "reduce", Cores: OwnCores, Ranks: Range{Min: 4}, Bytes: Range{Min: 64 * kib}, Algorithm: "rabenseifner", Segment: 4 * mib},
+	{Collective: "reduce", Algorithm: "binomial", Segment: reductionSegment},
+
+	{Collective: "allreduce", Algorithm: "shm"},
+	{Collective: "allreduce", Cores: SharedCores, Ranks: Range{Min: 3}, Bytes: upTo(64 * kib), Algorithm: "reduce_bcast"},
+	{Collective: "allreduce", Bytes: upTo(8 * kib), Algorithm: "recursive_doubling"},
+	{Collective: "allreduce", Cores: OwnCores, Ranks: Range{3, 32}, Bytes: Range{Min: 512 * kib}, Algorithm: "ring"},
+	{Collective: "allreduce", Algorithm: "rabenseifner"},
+
+	{Collective: "scan", Cores: OwnCores, Bytes: upTo(64 * kib), Algorithm: "recursive_doubling"},
+	{Collective: "scan", Algorithm: "linear", Segment: pipelineSegment},
+	{Collective: "exscan", Cores: OwnCores, Bytes: upTo(64 * kib), Algorithm: "recursive_doubling"},
+	{Collective: "exscan", Algorithm: "linear", Segment: pipelineSegment},
+
+	{Collective: "gather", Algorithm: "shm"},
+	{Collective: "gather", Cores: OwnCores, Ranks: Range{Min: 16}, Bytes: upTo(kib), Algorithm: "binomial"},
+	{Collective: "gather", Algorithm: "flat"},
+	{Collective: "gatherv", Algorithm: "flat"},
+
+	{Collective: "scatter", Algorithm: "shm"},
+	{Collective: "scatter", Cores: OwnCores, Ranks: Range{Min: 16}, Bytes: upTo(kib), Algorithm: "binomial"},
+	{Collective: "scatter", Algorithm: "flat"},
+	{Collective: "scatterv", Algorithm: "flat"},
+
+	{Collective: "allgather", Algorithm: "shm"},
+	{Collective: "allgather", Cores: OwnCores, Bytes: Range{Min: 32 * kib}, Algorithm: "ring"},
+	{Collective: "allgather", Algorithm: "bruck"},
+	{Collective: "allgatherv", Cores: OwnCores, Bytes: Range{Min: 32 * kib}, Algorithm: "ring"},
+	{Collective: "allgatherv", Algorithm: "bruck"},
+
+	{Collective: "alltoall", Algorithm: "shm"},
+	{Collective: "alltoall", Ranks: Range{Min: 16}, Bytes: upTo(256), Algorithm: "bruck"},
+	{Collective: "alltoall", Cores: OwnCores, Bytes: Range{Min: 32 * kib}, Algorithm: "pairwise"},
+	{Collective: "alltoall", Algorithm: "flat"},
+	{Collective: "alltoallv", Algorithm: "flat"},
+
+	{Collective: "reduce_scatter", Algorithm: "shm"},
+	{Collective: "reduce_scatter", Bytes: upTo(16 * kib), Algorithm: "recursive_halving"},
+	{Collective: "reduce_scatter", Algorithm: "pairwise"},
+	{Collective: "reduce_scatterv", Bytes: upTo(16 * kib), Algorithm: "recursive_halving"},
+	{Collective: "reduce_scatterv", Algorithm: "pairwise"},
+
+	{Collective: "neighbor_allgather", Algorithm: "flat"},
+	{Collective: "neighbor_allgatherv", Algorithm: "flat"},
+	{Collective: "neighbor_alltoall", Algorithm: "flat"},
+	{Collective: "neighbor_alltoallv", Algorithm: "flat"},
+}
