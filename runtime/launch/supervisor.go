@@ -50,6 +50,7 @@ type supervisor struct {
 	absent     int   // a rank that exited without starting it, or NoRank
 	failure    error // the first one
 	over       bool  // finish has taken the verdict
+	startNote  *time.Timer
 	startLimit *time.Timer
 	timers     []*time.Timer
 }
@@ -120,7 +121,7 @@ func (s *supervisor) Started(rank int) {
 	s.checkAbsent()
 	if s.inside == 1 {
 		s.startLimit = s.after(s.job.StartTimeout, s.giveUpWaiting)
-		s.after(slowStart, s.reportWaiting)
+		s.startNote = s.after(slowStart, s.reportWaiting)
 	}
 	s.extendStartLimit()
 }
@@ -256,6 +257,7 @@ func (s *supervisor) checkAbsent() {
 // a large job is never ended while it makes progress.
 func (s *supervisor) extendStartLimit() {
 	if s.startLimit != nil {
+		s.startNote.Reset(slowStart)
 		s.startLimit.Reset(s.job.StartTimeout)
 	}
 }

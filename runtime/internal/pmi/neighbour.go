@@ -3,10 +3,15 @@ package pmi
 import (
 	"fmt"
 	"os"
+	"time"
 )
 
 // Slurm leaves the other ranks running when one dies. So under any launcher
 // but ours the ranks form a ring, in which each watches the next one's process.
+
+// launcherFirst lets a launcher that is already ending the job do so, without
+// a second message from each rank whose neighbour it has killed.
+const launcherFirst = 300 * time.Millisecond
 
 func processKey(rank int) string { return fmt.Sprintf("pmi-process-%d", rank) }
 
@@ -30,6 +35,7 @@ func (c *Client) watchNeighbour() error {
 	}
 	go func() {
 		if awaitExit(pid) && !c.unwatched.Load() {
+			time.Sleep(launcherFirst)
 			c.Abort(1, fmt.Sprintf("rank %d ended before the job was finished", next))
 		}
 	}()
