@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 )
@@ -9,7 +10,8 @@ import (
 func benchSize(b *testing.B, name string, n int, run func(b *testing.B, dst, src []byte)) {
 	b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) {
 		b.SetBytes(int64(n))
-		run(b, make([]byte, n), make([]byte, 2*n))
+		// Pages never written would all be the same page of zeros.
+		run(b, bytes.Repeat([]byte{0x3f}, n), bytes.Repeat([]byte{0x3f}, 2*n))
 	})
 }
 

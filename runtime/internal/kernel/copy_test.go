@@ -59,7 +59,7 @@ func TestCopyStrided(t *testing.T) {
 				t.Fatalf("wrong copy of %d blocks of %d bytes, from stride %d to %d", count, blockLen, srcStride, dstStride)
 			}
 		}
-		for blockLen := 1; blockLen <= 66; blockLen++ {
+		for blockLen := 1; blockLen <= smallBlock+2; blockLen++ {
 			for _, dstStride := range []int{blockLen, blockLen + 1, 2 * blockLen} {
 				for _, srcStride := range []int{0, blockLen, 2 * blockLen, 3*blockLen + 5} {
 					for _, count := range []int{1, 2, 4, 5, 8, 9, 50} {

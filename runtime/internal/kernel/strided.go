@@ -9,6 +9,9 @@ import (
 // call. It may not be below 128, which holds the widest step and one more block.
 const smallPack = 128
 
+// smallBlock is the longest block moved without a call to Copy.
+const smallBlock = 128
+
 // CopyStrided copies count blocks of blockLen bytes, in order. Block i starts at
 // i*srcStride in src and at i*dstStride in dst; the two slices must not share a
 // byte of any block. It writes nothing between the blocks, and panics if a
@@ -44,7 +47,7 @@ func (s *instructionSet) copyStrided(dst []byte, dstStride int, src []byte, srcS
 		moveBlocks[[4]byte](to, from, blockLen, count)
 	case blockLen < 16:
 		moveBlocks[[8]byte](to, from, blockLen, count)
-	case blockLen <= 32:
+	case blockLen <= smallBlock:
 		moveBlocks[[16]byte](to, from, blockLen, count)
 	default:
 		for i := range count {
@@ -64,14 +67,19 @@ type blocks struct {
 	stride int
 }
 
-// moveBlocks copies blocks that are between one and two Words long.
+// moveBlocks copies blocks that are at least one Word long. A block's last Word
+// may overlap the one before it.
 func moveBlocks[Word any](dst, src blocks, blockLen, count int) {
 	d, s := dst.first, src.first
-	if rest := blockLen - int(unsafe.Sizeof(*new(Word))); rest > 0 {
+	if size := int(unsafe.Sizeof(*new(Word))); blockLen > size {
+		last := blockLen - size
 		for i := range count {
 			d, s := advance(d, i*dst.stride), advance(s, i*src.stride)
 			move[Word](d, 0, s, 0)
-			move[Word](d, rest, s, rest)
+			for at := size; at < last; at += size {
+				move[Word](d, at, s, at)
+			}
+			move[Word](d, last, s, last)
 		}
 		return
 	}

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // loop is the address of a loop in assembly, or 0 for none. Only enter can call
 // it. This spares every loop a Go declaration and a wrapper.
 type loop uintptr
@@ -21,17 +23,18 @@ var active = func() *instructionSet {
 	return new(instructionSet)
 }()
 
-// funcs returns the fastest form that the set has of every reduction.
-func (s *instructionSet) funcs() funcTable {
-	table := goFuncs()
-	for op := range opCount {
-		for t, short := range table[op] {
-			if l := s.reduce[op][loopType(op, Type(t))]; l != 0 && short != nil {
-				table[op][t] = vectorFunc(l, s.width, Type(t).size(), short)
-			}
-		}
+// reduction is the assembly form of one operation on one type.
+type reduction struct {
+	loop  loop
+	short int // the most bytes left to the Go form
+	size  int // of an element
+}
+
+func (s *instructionSet) reduction(op Op, t Type) *reduction {
+	if l := s.reduce[op][loopType(op, t)]; l != 0 {
+		return &reduction{l, s.width - 1, t.size()}
 	}
-	return table
+	return &reduction{short: math.MaxInt}
 }
 
 // loopType returns the type under which the loop for op on t is listed. Types
@@ -52,24 +55,27 @@ func loopType(op Op, t Type) Type {
 	return t
 }
 
-// vectorFunc returns a Func that runs l, or short on less than width bytes.
-// Were it inlined, the calls within its closure would not be.
-//
-//go:noinline
-func vectorFunc(l loop, width, size int, short Func) Func {
-	return func(dst, a, b []byte) {
-		if len(dst) < width {
-			short(dst, a, b)
-			return
-		}
-		n := len(dst) &^ (size - 1)
-		_, _ = a[n-1], b[n-1]
-		if n <= maxPiece {
-			enter(l, &dst[0], &a[0], &b[0], n)
-			return
-		}
-		l.run(dst[:n], a, b)
+// try returns the bytes left for the Go form to reduce, which are all or none.
+// It panics if a or b is too short.
+func (r *reduction) try(dst, a, b []byte) int {
+	if len(dst) <= min(r.short, len(a), len(b)) {
+		return len(dst)
 	}
+	return runReduction(dst, a, b, r)
+}
+
+// runReduction is the part of try that is not inlined. With r last, the operands
+// stay in the registers that they came in.
+func runReduction(dst, a, b []byte, r *reduction) (left int) {
+	if len(dst) > min(len(a), len(b)) {
+		panic("kernel: an operand is shorter than the destination")
+	}
+	if n := len(dst) &^ (r.size - 1); n <= maxPiece {
+		enter(r.loop, &dst[0], &a[0], &b[0], n)
+	} else {
+		r.loop.run(dst[:n], a, b)
+	}
+	return 0
 }
 
 // run calls the loop on all of dst, a piece at a time.

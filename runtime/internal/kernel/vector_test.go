@@ -19,7 +19,7 @@ func newReductionCheck(t *testing.T, n int) *reductionCheck {
 	return &reductionCheck{t: t, dstRoom: newArena(t, n), aRoom: newArena(t, n), bRoom: newArena(t, n)}
 }
 
-var goForms = goFuncs()
+var goForms = new(instructionSet).funcs()
 
 // prepare makes n bytes of operands, and the Go form's result for them.
 func (c *reductionCheck) prepare(table *funcTable, op Op, typ Type, n int) {
