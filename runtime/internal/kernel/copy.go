@@ -4,7 +4,7 @@ package kernel
 // below 256, the least that the widest loop can copy.
 const (
 	smallCopy   = 256
-	smallStream = 256
+	smallStream = 1 << 10 // streaming ends with a wait for memory
 )
 
 // Copy is like copy, for slices that do not overlap. Unlike copy, it leaves the
@@ -16,8 +16,8 @@ func Copy(dst, src []byte) int {
 	return copyWith(active.copy, smallCopy, dst, src)
 }
 
-// CopyStream is like Copy, but writes around the cache where the CPU can. Its
-// stores are ordered before any that follow the call.
+// CopyStream is like Copy, but writes all except short copies around the cache.
+// Its stores are ordered before any that follow the call.
 func CopyStream(dst, src []byte) int {
 	return copyWith(active.stream, smallStream, dst, src)
 }

@@ -34,7 +34,7 @@ func testCopy(t *testing.T, copier func(dst, src []byte) int) {
 		check(2000, n, guardLen+1, atEnd)
 	}
 	for at := range 128 {
-		for _, n := range []int{257, 383, 384, 385, 512, 1000, 4096} {
+		for _, n := range []int{257, 383, 384, 385, 512, 1000, smallStream + 1, 4096} {
 			check(n, n, guardLen+at, at*5%64)
 		}
 	}
