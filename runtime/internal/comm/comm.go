@@ -36,6 +36,8 @@ type State struct {
 	Freed       atomic.Bool
 	// Topology is nil unless the communicator was made with one.
 	Topology *Topology
+	// Runner belongs to package coll.
+	Runner atomic.Value
 }
 
 // Topology is a communicator's neighbourhood.

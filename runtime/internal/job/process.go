@@ -53,6 +53,9 @@ func startProcess(client *pmi.Client) (*engine.Engine, error) {
 	if launcher := client.LauncherPID(); launcher != 0 && settings.Access.Read != nil {
 		sys.AdmitDescendants(launcher)
 	}
+	if err := publishProfile(client); err != nil {
+		return nil, err
+	}
 	var space *shm.Space
 	if ranks == 1 && !sys.HasSharedMemory {
 		space = shm.NewHeapSpace()
@@ -68,10 +71,11 @@ func startProcess(client *pmi.Client) (*engine.Engine, error) {
 	if err := client.Barrier(); err != nil {
 		return nil, err
 	}
-	return engine.New(engine.Config{
+	e := engine.New(engine.Config{
 		Rank: rank, Size: ranks, Host: host, Limits: settings.Limits,
 		Crowding: crowding(ranks, min(quota, float64(host.CPUs()))),
-	}), nil
+	})
+	return e, adoptProfile(client, e)
 }
 
 // hostFacts is what rank 0 tells the others.

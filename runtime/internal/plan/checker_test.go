@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/bits"
+	"slices"
 )
 
 // value is a symbolic element: one position of the input, reduced over some ranks.
@@ -158,6 +159,8 @@ func (p *process) startRound(size int) error {
 			return fmt.Errorf("message %+v follows a local step", *s)
 		case s.Peer < 0 || s.Peer >= size:
 			return fmt.Errorf("no such peer: %+v", *s)
+		case s.Kind == RecvReduce && slices.ContainsFunc(p.waiting, func(s *Step) bool { return s.Kind == RecvReduce }):
+			return errors.New("two reducing receives in one round")
 		default:
 			p.waiting = append(p.waiting, s)
 		}

@@ -54,9 +54,9 @@ type Step struct {
 // Plan is what one rank does in one collective call.
 //
 // The steps of a round start together, in order, and the next round starts when
-// all are done. Within a round, messages come before local steps, and no step
-// writes what another touches. Messages between two ranks match in order, and
-// a send may wait for its receive.
+// all are done. Within a round, messages come before local steps, no step writes
+// what another touches, and at most one is a RecvReduce. Messages between two
+// ranks match in order, and a send may wait for its receive.
 type Plan struct {
 	Steps []Step
 	// Scratch is the number of elements that the Scratch area needs.

@@ -110,6 +110,7 @@ func TestCheckerFindsFaults(t *testing.T) {
 		{"out of bounds", false, func(b *builder) { exchange(b, b.src, b.dst.at(1)) }},
 		{"bad operands", false, func(b *builder) { b.reduce(b.dst, b.src, b.src, b.Count) }},
 		{"mismatch", false, func(b *builder) { b.Count -= b.Rank; exchange(b, b.src, b.dst) }},
+		{"two reducing", false, func(b *builder) { b.recvReduce(1, b.scratch(1), b.src, 1); exchange(b, b.src, b.dst) }},
 		{"no such peer", false, func(b *builder) { b.signal(2) }},
 	} {
 		s := scenario{collective: Allreduce, size: 2, count: 3, commutative: fault.commutative}

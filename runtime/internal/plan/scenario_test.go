@@ -33,9 +33,7 @@ func blockOf(cells []cell, blocks Blocks, i int) []cell {
 // counts are uneven, some are zero, and they depend on salt. Two ranks in three
 // place their blocks backwards, with gaps.
 func (s *scenario) blocks(rank, salt int) (Blocks, int) {
-	switch s.collective {
-	case Gatherv, Scatterv, Allgatherv, Alltoallv, ReduceScatterv:
-	default:
+	if !s.collective.Listed() {
 		return Equal(s.count), s.count * s.size
 	}
 	packed := rank%3 == 1 || s.collective == ReduceScatterv
@@ -118,7 +116,7 @@ func (s *scenario) scatter(call *Call) (src, dst []cell) {
 	blocks, length := s.blocks(s.root, 0)
 	call.Count = blocks.Count(call.Rank)
 	dst = make([]cell, call.Count)
-	reduces := s.collective >= ReduceScatter
+	reduces := s.collective.Reduces()
 	if reduces || call.Rank == s.root {
 		call.Send, src = blocks, inputs(call.Rank, length)
 	}

@@ -144,7 +144,19 @@ func (c Collective) String() string { return table[c].name }
 // SharesSize reports whether every rank of a call knows the same size for it.
 // Only then may the size have a say in the choice of algorithm.
 func (c Collective) SharesSize() bool {
-	return c != Gatherv && c != Scatterv && c != Alltoallv && c < NeighborAllgather
+	return c < NeighborAllgather && 1<<c&(1<<Gatherv|1<<Scatterv|1<<Alltoallv) == 0
+}
+
+// Reduces reports whether the collective takes an operation.
+func (c Collective) Reduces() bool {
+	return 1<<c&(1<<Reduce|1<<Allreduce|1<<Scan|1<<Exscan|1<<ReduceScatter|1<<ReduceScatterv) != 0
+}
+
+// Listed reports whether the collective takes a count for each block.
+func (c Collective) Listed() bool {
+	const listed = 1<<Gatherv | 1<<Scatterv | 1<<Allgatherv | 1<<Alltoallv | 1<<ReduceScatterv |
+		1<<NeighborAllgatherv | 1<<NeighborAlltoallv
+	return 1<<c&listed != 0
 }
 
 // Algorithms returns the collective's algorithms, which the caller must not change.

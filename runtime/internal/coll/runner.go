@@ -1,0 +1,114 @@
+// Package coll carries out collective calls: it checks their arguments, chooses an algorithm, and
+// has the engine drive that algorithm's plan.
+package coll
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/gobench/gobench/runtime/internal/comm"
+	"github.com/gobench/gobench/runtime/internal/engine"
+	"github.com/gobench/gobench/runtime/internal/kernel"
+	"github.com/gobench/gobench/runtime/internal/plan"
+	"github.com/gobench/gobench/runtime/internal/tuning"
+)
+
+// Runner is one rank's state for the collectives of one communicator.
+type Runner struct {
+	// busy is 1 during a call, and guards all that changes below.
+	busy       atomic.Uint32
+	state      *comm.State
+	channel    *engine.Channel
+	rank, size int
+	table      *tuning.Table
+
+	// Each operation has a tag of its own, counted off in the order of the calls.
+	started, prepared int
+	recent            [plan.Collectives]recentChoice
+	offsets, order    []int // storage for checking blocks
+}
+
+// persistentTag sets the tags of persistent operations apart, since they live on while others wrap.
+const persistentTag = 1 << 30
+
+var errBusy = fmt.Errorf("%w: another goroutine is in a collective call on this communicator; give each its own with Dup",
+	comm.ErrArgument)
+
+// Of returns the runner of a communicator.
+func Of(state *comm.State) *Runner {
+	if r, ok := state.Runner.Load().(*Runner); ok {
+		return r
+	}
+	return attach(state)
+}
+
+func attach(state *comm.State) *Runner {
+	channel := &state.Collectives
+	state.Runner.CompareAndSwap(nil, &Runner{
+		state: state, channel: channel, rank: channel.Rank, size: channel.Group.Size(), table: TableOf(channel.Engine),
+	})
+	return state.Runner.Load().(*Runner)
+}
+
+// enter takes the runner, checks the call and chooses its algorithm. Unless it fails, the caller
+// must leave.
+func (r *Runner) enter(name string, k *Call, options *comm.Options, blocking bool) (choice *tuning.Choice, err error) {
+	if !r.busy.CompareAndSwap(0, 1) {
+		return nil, r.channel.Fail(name, engine.Absent, engine.Absent, errBusy)
+	}
+	r.offsets = r.offsets[:0]
+	if err = r.check(k, options); err == nil {
+		if choice, err = r.choose(k, options, blocking); err == nil {
+			return choice, nil
+		}
+	}
+	r.leave()
+	return nil, r.channel.Fail(name, engine.Absent, engine.Absent, err)
+}
+
+func (r *Runner) leave() { kernel.Publish32(&r.busy, 0) }
+
+// Run carries out a blocking call. The name goes into its errors.
+func (r *Runner) Run(ctx context.Context, name string, k *Call, options *comm.Options) error {
+	choice, err := r.enter(name, k, options, true)
+	if err != nil {
+		return err
+	}
+	_, err = r.startPlan(name, k, choice).Wait(ctx)
+	r.leave()
+	return err
+}
+
+// Start starts a non-blocking call.
+func (r *Runner) Start(name string, k *Call, options *comm.Options) engine.Handle {
+	choice, err := r.enter(name, k, options, false)
+	if err != nil {
+		return engine.Failed(err)
+	}
+	h := r.startPlan(name, k, choice)
+	r.leave()
+	return h
+}
+
+// Prepare plans a persistent call, and returns the function that starts it. Ranks may start
+// their persistent calls in different orders.
+func (r *Runner) Prepare(name string, k *Call, options *comm.Options) (start func() engine.Handle, err error) {
+	choice, err := r.enter(name, k, options, false)
+	if err != nil {
+		return nil, err
+	}
+	r.prepared++
+	o := &operation{tag: persistentTag | r.prepared%persistentTag}
+	o.load(r, k, choice)
+	r.leave()
+	return func() engine.Handle { return o.start(r.channel, name) }, nil
+}
+
+func (r *Runner) startPlan(name string, k *Call, choice *tuning.Choice) engine.Handle {
+	r.started++
+	o := spareOperation(k.Collective)
+	o.tag = r.started % persistentTag
+	o.load(r, k, choice)
+	return o.start(r.channel, name)
+}
