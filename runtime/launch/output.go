@@ -86,8 +86,10 @@ func (o *output) forward(stdout, stderr *os.File) {
 	}
 }
 
-// note writes the launcher's own lines to standard error.
-func (o *output) note(lines string) { o.write(o.stderr, nil, []byte(lines)) }
+// note writes the launcher's own lines to standard error, without waiting for it.
+func (o *output) note(lines string) {
+	o.forwarding.Go(func() { o.write(o.stderr, nil, []byte(lines)) })
+}
 
 // write first ends a line that another stream has left open.
 func (o *output) write(d *destination, from *stream, text []byte) {
@@ -165,7 +167,7 @@ func (o *output) finish(failed bool) {
 	go func() {
 		o.forwarding.Wait()
 		if failed {
-			o.note("")
+			o.write(o.stderr, nil, nil)
 		}
 		close(done)
 	}()

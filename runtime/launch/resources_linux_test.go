@@ -158,7 +158,7 @@ func TestKilledJobLeavesNoFiles(t *testing.T) {
 	for _, name := range []string{"TMPDIR", "HOME", "XDG_RUNTIME_DIR"} {
 		t.Setenv(name, folder)
 	}
-	s := onPipe(t, "launcher", as("blocked")...)
+	s := onPipe(t, as("blocked")...)
 	s.expect(2, "\n")
 	for _, pid := range announced(s.seen) {
 		maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))

@@ -28,10 +28,10 @@ func startSession(t *testing.T, screen, far *os.File, cmd *exec.Cmd) *session {
 	return &session{t: t, cmd: cmd, screen: screen}
 }
 
-func onPipe(t *testing.T, launcher string, ranks ...string) *session {
+func onPipe(t *testing.T, ranks ...string) *session {
 	r, w, err := os.Pipe()
 	must(err)
-	return startSession(t, r, w, command(t, append(as(launcher), ranks...)))
+	return startSession(t, r, w, command(t, append(as("launcher"), ranks...)))
 }
 
 func onTerminal(t *testing.T, launcher string, ranks ...string) *session {
@@ -92,7 +92,7 @@ func TestLauncherIsKilled(t *testing.T) {
 		"in other sessions": append([]string{"sh", "-c", `setsid "$@"; exit`, "sh"}, as("blocked")...),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := onPipe(t, "launcher", ranks...)
+			s := onPipe(t, ranks...)
 			s.expect(2, "\n")
 			must(s.cmd.Process.Kill())
 			s.wantEnd(137)
@@ -102,7 +102,7 @@ func TestLauncherIsKilled(t *testing.T) {
 
 func TestSignalsThatEndTheJob(t *testing.T) {
 	for _, sig := range []syscall.Signal{unix.SIGTERM, unix.SIGINT} {
-		s := onPipe(t, "launcher", as("blocked")...)
+		s := onPipe(t, as("blocked")...)
 		s.expect(2, "\n")
 		must(s.cmd.Process.Signal(sig))
 		s.wantEnd(128 + int(sig))
@@ -148,7 +148,7 @@ func TestSuspendAndContinue(t *testing.T) {
 }
 
 func TestUserSignalIsPassedOn(t *testing.T) {
-	s := onPipe(t, "launcher", "sh", "-c", `trap 'echo told; exit 0' USR1; sleep 60 & echo pid $$; wait`)
+	s := onPipe(t, "sh", "-c", `trap 'echo told; exit 0' USR1; sleep 60 & echo pid $$; wait`)
 	s.expect(2, "\n")
 	must(s.cmd.Process.Signal(unix.SIGUSR1))
 	s.expect(2, "told")
@@ -158,7 +158,7 @@ func TestUserSignalIsPassedOn(t *testing.T) {
 func TestOutputPipeCloses(t *testing.T) {
 	t.Parallel()
 	for _, ranks := range [][]string{{"sh", "-c", "while echo pid $$; do sleep 0.01; done"}, as("blocked")} {
-		s := onPipe(t, "launcher", ranks...)
+		s := onPipe(t, ranks...)
 		s.expect(2, "\n")
 		must(s.screen.Close())
 		s.wantEnd(141)

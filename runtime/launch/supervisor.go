@@ -274,7 +274,7 @@ func (s *supervisor) lateRanks() []int {
 
 func (s *supervisor) reportWaiting() {
 	if late := s.lateRanks(); len(late) > 0 && s.failure == nil {
-		go s.output.note(fmt.Sprintf("gobench: waiting up to %v for %s to start the runtime\n", s.job.StartTimeout, numbered("rank", late)))
+		s.output.note(fmt.Sprintf("gobench: waiting up to %v for %s to start the runtime\n", s.job.StartTimeout, numbered("rank", late)))
 	}
 }
 
