@@ -1,0 +1,162 @@
+package plots
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/montanaflynn/stats"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/gobench/gobench/results"
+)
+
+const bandOpacity = 0.16
+
+// curve is a series or a floor, ready to draw.
+type curve struct {
+	label  string
+	style  style
+	points []curvePoint // by ascending x
+}
+
+type curvePoint struct {
+	x float64
+	estimate
+}
+
+// curveFigure draws a quantity over the chart's X. All panels share their axes.
+func curveFigure(chart *results.Chart, q quantity, styles *palette) figure {
+	f := newFigure(chart, q.name)
+	f.caption, f.panelHeight = q.caption(chart.Records(), "Bands"), 270
+	if len(chart.Panels) == 1 {
+		f.panelHeight = 330
+	}
+	x := newSweep(chart.X, chart.Records())
+	var values span
+	var floors []curve
+	for _, p := range chart.Panels {
+		curves, limits := seriesCurves(chart, p, q, styles), floorCurves(chart, p, q, styles)
+		if len(curves) == 0 {
+			continue
+		}
+		for _, c := range curves {
+			f.addLegend(c.label, c.style.swatch)
+		}
+		floors, curves = append(floors, limits...), append(limits, curves...)
+		values.addCurves(curves)
+		f.panels = append(f.panels, panel{p.Name, func() *plot.Plot {
+			axes := newPlot()
+			axes.Add(newGrid(), paintCurves(curves, x))
+			x.setAxis(&axes.X)
+			setValueAxis(&axes.Y, q, values)
+			return axes
+		}})
+	}
+	for _, c := range floors {
+		f.addLegend(c.label, c.style.swatch)
+	}
+	return f
+}
+
+func (s *span) addCurves(curves []curve) {
+	for _, c := range curves {
+		for _, p := range c.points {
+			s.add(p.low, p.high)
+		}
+	}
+}
+
+// xOf is 0 in a chart without an X.
+func xOf(chart *results.Chart, r *results.Record) (x float64) {
+	if chart.X != nil {
+		x, _ = chart.X.Number(r)
+	}
+	return x
+}
+
+func seriesCurves(chart *results.Chart, p results.Panel, q quantity, styles *palette) []curve {
+	var curves []curve
+	for _, s := range p.Series {
+		c := curve{label: s.Name(), style: styles.ofSeries(chart, s)}
+		for _, r := range s.Records {
+			if e, ok := q.of(&r); ok {
+				c.points = append(c.points, curvePoint{xOf(chart, &r), e})
+			}
+		}
+		if len(c.points) > 0 {
+			curves = append(curves, c)
+		}
+	}
+	return curves
+}
+
+// floorCurves gives each run of the panel its floors: the median over its series.
+func floorCurves(chart *results.Chart, p results.Panel, q quantity, styles *palette) []curve {
+	runs := map[string][]results.Record{}
+	for _, s := range p.Series {
+		run := s.Records[0].Run
+		runs[run] = append(runs[run], s.Records...)
+	}
+	var curves []curve
+	for _, limit := range q.floors {
+		for _, run := range slices.Sorted(maps.Keys(runs)) {
+			c := curve{label: "floor: " + limit.name, style: styles.inRun(limit.style, run), points: limit.points(chart, runs[run])}
+			if len(styles.runs) > 1 {
+				c.label += ", " + run
+			}
+			if len(c.points) > 0 {
+				curves = append(curves, c)
+			}
+		}
+	}
+	return curves
+}
+
+func (f floor) points(chart *results.Chart, records []results.Record) []curvePoint {
+	measured := map[float64][]float64{}
+	for _, r := range records {
+		if x, value := xOf(chart, &r), f.value(&r); value > 0 {
+			measured[x] = append(measured[x], value)
+		}
+	}
+	var points []curvePoint
+	for x, values := range measured {
+		middle, _ := stats.Median(values) // fails only for no values
+		points = append(points, curvePoint{x, exactly(middle)})
+	}
+	slices.SortFunc(points, func(a, b curvePoint) int { return cmp.Compare(a.x, b.x) })
+	return points
+}
+
+// paintCurves draws all bands first, so that none hides a line. A point at zero
+// is off the logarithmic scale and is not joined to the rest.
+func paintCurves(curves []curve, x sweep) painter {
+	return func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		lines := make([][]vg.Point, len(curves))
+		for i, cv := range curves {
+			var upper, lower []vg.Point
+			for _, p := range cv.points {
+				position := x.position(p.x)
+				if p.x == 0 || len(cv.points) == 1 {
+					c.StrokeLines(draw.LineStyle{Color: translucent(cv.style.colour, 2*bandOpacity), Width: 4}, []vg.Point{at(position, p.low), at(position, p.high)})
+					continue
+				}
+				lines[i] = append(lines[i], at(position, p.value))
+				upper, lower = append(upper, at(position, p.high)), append(lower, at(position, p.low))
+			}
+			if !slices.Equal(upper, lower) {
+				slices.Reverse(lower)
+				c.FillPolygon(translucent(cv.style.colour, bandOpacity), append(upper, lower...))
+			}
+		}
+		for i, cv := range curves {
+			c.StrokeLines(cv.style.line(), lines[i])
+			for _, p := range cv.points {
+				cv.style.mark(c, at(x.position(p.x), p.value), markerRadius)
+			}
+		}
+	}
+}
