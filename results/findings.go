@@ -85,10 +85,20 @@ type stretch struct {
 	outcomes []outcome
 }
 
+// likenesses say which neighbours may share a stretch, from the most exact
+// account to the shortest.
+var likenesses = []func(a, b outcome) bool{
+	func(a, b outcome) bool { return a.clear() == b.clear() && a.decided() == b.decided() },
+	func(a, b outcome) bool { return a.decided() == b.decided() },
+	func(_, _ outcome) bool { return true },
+}
+
 func (c *Chart) verdict(outcomes []outcome, mode *Column) string {
-	found := stretches(outcomes, mode, false)
-	if len(found) > maxStretches {
-		found = stretches(outcomes, mode, true)
+	var found []stretch
+	for _, alike := range likenesses {
+		if found = stretches(outcomes, mode, alike); len(found) <= maxStretches {
+			break
+		}
 	}
 	if len(found) > maxStretches {
 		return mostFrequentLeader(outcomes, mode)
@@ -108,13 +118,12 @@ func (o outcome) leaderNames(mode *Column) []string {
 	return names
 }
 
-// stretches merges neighbours while some mode leads in all of them. Sizes at
-// which all modes tie stay apart from the rest unless absorbTies is set.
-func stretches(outcomes []outcome, mode *Column, absorbTies bool) []stretch {
+// stretches merges neighbours that are alike while some mode leads in all of them.
+func stretches(outcomes []outcome, mode *Column, alike func(a, b outcome) bool) []stretch {
 	var found []stretch
 	for i, o := range outcomes {
 		names := o.leaderNames(mode)
-		if i > 0 && (absorbTies || (len(o.others) == 0) == (len(outcomes[i-1].others) == 0)) {
+		if i > 0 && alike(outcomes[i-1], o) {
 			last := &found[len(found)-1]
 			if common := filter(last.leaders, func(name string) bool { return slices.Contains(names, name) }); len(common) > 0 {
 				last.leaders, last.outcomes = common, append(last.outcomes, o)
@@ -128,7 +137,7 @@ func stretches(outcomes []outcome, mode *Column, absorbTies bool) []stretch {
 
 func (s stretch) claim() string {
 	switch {
-	case !slices.ContainsFunc(s.outcomes, func(o outcome) bool { return len(o.others) > 0 }):
+	case !slices.ContainsFunc(s.outcomes, outcome.decided):
 		return "a tie"
 	case len(s.leaders) > 1:
 		return joinWords(s.leaders) + " tie for first"
@@ -160,7 +169,7 @@ func (c *Chart) extent(s stretch, first, last bool) string {
 func (s stretch) margins() string {
 	var ratios []float64
 	for _, o := range s.outcomes {
-		if len(o.leaders) == len(s.leaders) && len(o.others) > 0 {
+		if len(o.leaders) == len(s.leaders) && o.decided() {
 			ratios = append(ratios, o.margin())
 		}
 	}

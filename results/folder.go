@@ -20,6 +20,8 @@ const (
 	RunFile     = "run.json"
 )
 
+const folderTime = "2006-01-02-150405-"
+
 // ErrHoldsRun reports a folder that an earlier run has written to.
 var ErrHoldsRun = errors.New("already holds a run")
 
@@ -46,12 +48,16 @@ type Folder struct {
 // NewFolder makes and claims a fresh folder under parent, named after the time
 // and the label, such as 2027-01-31-154500-rma.
 func NewFolder(parent, label string, started time.Time) (Folder, error) {
-	base := filepath.Join(parent, started.Format("2006-01-02-150405-")+SafeName(label))
-	folder, err := ClaimFolder(base)
-	for n := 2; errors.Is(err, ErrHoldsRun); n++ {
-		folder, err = ClaimFolder(fmt.Sprintf("%s-%d", base, n))
+	return numbered(filepath.Join(parent, started.Format(folderTime)+SafeName(label)), ErrHoldsRun, ClaimFolder)
+}
+
+// numbered claims base, or base-2, base-3 and so on while those are taken.
+func numbered[T any](base string, taken error, claim func(string) (T, error)) (T, error) {
+	claimed, err := claim(base)
+	for n := 2; errors.Is(err, taken); n++ {
+		claimed, err = claim(fmt.Sprintf("%s-%d", base, n))
 	}
-	return folder, err
+	return claimed, err
 }
 
 // ClaimFolder claims dir, making it if need be. It fails with [ErrHoldsRun] if
@@ -77,6 +83,32 @@ func ClaimFolder(dir string) (Folder, error) {
 		return Folder{}, err
 	}
 	return Folder{dir}, claim.Close()
+}
+
+// FigureFolder decides where figures drawn from the sources go: to out, or with
+// no out to a new folder under parent. It refuses the folder of a run that is
+// not the only source, as that run's own figures would be replaced.
+func FigureFolder(out, parent string, sources []string) (string, error) {
+	if out == "" {
+		if err := os.MkdirAll(parent, 0o777); err != nil {
+			return "", err
+		}
+		return numbered(filepath.Join(parent, time.Now().Format(folderTime)+"plot"), fs.ErrExist, func(dir string) (string, error) {
+			return dir, os.Mkdir(dir, 0o777)
+		})
+	}
+	held, err := os.Stat(filepath.Join(out, ResultsFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return out, nil
+	} else if err != nil {
+		return "", err
+	}
+	for _, source := range sources {
+		if info, err := os.Stat(resultsPath(source)); err != nil || !os.SameFile(held, info) {
+			return "", fmt.Errorf("%s %w, whose figures would be replaced: choose another folder", out, ErrHoldsRun)
+		}
+	}
+	return out, nil
 }
 
 // Release gives up a folder in which nothing was saved, and removes it if it is empty.

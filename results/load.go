@@ -13,7 +13,7 @@ func Load(paths ...string) ([]Record, error) {
 	var all []Record
 	labels := runLabels(paths)
 	for i, path := range paths {
-		records, err := readFile(ResultsPath(path))
+		records, err := readFile(resultsPath(path))
 		if err != nil {
 			return nil, err
 		}
@@ -27,8 +27,8 @@ func Load(paths ...string) ([]Record, error) {
 	return all, nil
 }
 
-// ResultsPath returns the CSV file that a path stands for: itself, or the one in a run folder.
-func ResultsPath(path string) string {
+// resultsPath returns the CSV file that a path stands for: itself, or the one in a run folder.
+func resultsPath(path string) string {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return filepath.Join(path, ResultsFile)
 	}

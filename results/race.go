@@ -28,13 +28,13 @@ func race(records []Record) outcome {
 }
 
 // clear reports whether one record beat all of its rivals.
-func (o outcome) clear() bool { return len(o.leaders) == 1 && len(o.others) > 0 }
+func (o outcome) clear() bool { return len(o.leaders) == 1 && o.decided() }
 
-// margin is how many times slower than the winner the fastest loser is; 1 if all tie.
+// decided reports whether any record lost.
+func (o outcome) decided() bool { return len(o.others) > 0 }
+
+// margin is how many times slower than the winner the fastest loser is.
 func (o outcome) margin() float64 {
-	if len(o.others) == 0 {
-		return 1
-	}
 	return o.others[0].MedianUS / o.leaders[0].MedianUS
 }
 
