@@ -1,6 +1,7 @@
 package layout_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -138,5 +139,23 @@ func BenchmarkPack(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func BenchmarkTranspose(b *testing.B) {
+	for _, n := range []int{200, 1000, 1024, 2048} {
+		l := layout.Contiguous(n, layout.Resized(1, layout.Strided(n, 1, n, nil)))
+		dst, src := make([]float64, n*n), slices.Repeat([]float64{1}, n*n)
+		for name, move := range map[string]func(dst, src []float64, l *layout.Layout) (int, error){
+			"pack": layout.Pack[float64], "unpack": layout.Unpack[float64],
+		} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					if _, err := move(dst, src, l); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
 	}
 }
