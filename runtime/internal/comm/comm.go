@@ -59,12 +59,18 @@ func New(e *engine.Engine, members *group.Group, id uint64) *Comm {
 	return &Comm{state: &State{Messages: messages, Collectives: collectives}, ctx: context.Background()}
 }
 
+// The ids of the communicators that every job has.
+const (
+	WorldID = iota
+	ClosingID
+)
+
 type idCounter struct{ last atomic.Uint64 }
 
 // NewID returns an id that no rank has made before, so that making a communicator needs no
-// agreement and ids never run out. The world's id is 0.
+// agreement and ids never run out.
 func NewID(e *engine.Engine) uint64 {
-	return engine.Attachment[idCounter](e).last.Add(1)*uint64(e.Size()) + uint64(e.Rank())
+	return ClosingID + engine.Attachment[idCounter](e).last.Add(1)*uint64(e.Size()) + uint64(e.Rank())
 }
 
 // State returns the communicator's shared state.

@@ -9,13 +9,15 @@ type OptionKind uint8
 const (
 	FromOption OptionKind = 1 << iota
 	IntoOption
+	ResultOption
 	AlgorithmOption
 	SegmentOption
 	RadixOption
 )
 
 var optionNames = map[OptionKind]string{
-	FromOption: "From", IntoOption: "Into", AlgorithmOption: "Algorithm", SegmentOption: "Segment", RadixOption: "Radix",
+	FromOption: "From", IntoOption: "Into", ResultOption: "Result",
+	AlgorithmOption: "Algorithm", SegmentOption: "Segment", RadixOption: "Radix",
 }
 
 // Option is one optional argument of a call. The zero Option does nothing.
@@ -26,7 +28,7 @@ type Option struct {
 	number int
 }
 
-// ShapeOption returns a FromOption or an IntoOption.
+// ShapeOption returns a FromOption, an IntoOption or a ResultOption.
 func ShapeOption(kind OptionKind, s *shape.Shape) Option { return Option{kind: kind, shape: s} }
 
 // NameOption returns an AlgorithmOption.
@@ -37,9 +39,9 @@ func NumberOption(kind OptionKind, n int) Option { return Option{kind: kind, num
 
 // Options are the optional arguments of a call, collected.
 type Options struct {
-	From, Into     *shape.Shape
-	Algorithm      string
-	Segment, Radix int
+	From, Into, Result *shape.Shape
+	Algorithm          string
+	Segment, Radix     int
 }
 
 // Collect gathers opts into o, and refuses those of a kind that the call does not take.
@@ -59,6 +61,8 @@ func Collect[O ~struct {
 			o.From = opt.shape
 		case IntoOption:
 			o.Into = opt.shape
+		case ResultOption:
+			o.Result = opt.shape
 		case AlgorithmOption:
 			o.Algorithm = opt.name
 		case SegmentOption:

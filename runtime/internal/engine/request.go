@@ -88,7 +88,7 @@ func (e *Engine) complete(r *request, err error) {
 	}
 	switch {
 	case r.parent != nil:
-		r.parent.childDone(r.err)
+		r.parent.childDone(r.stepError())
 		e.recycle(r)
 	case r.mode == Buffered:
 		e.sendBuffer.used -= r.length + BufferOverhead

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/gobench/gobench/runtime/internal/shape"
+import (
+	"fmt"
+
+	"github.com/gobench/gobench/runtime/internal/shape"
+)
 
 // Task is an operation of several steps, such as a collective. The engine drives it, so it goes
 // on whichever operation its caller waits for.
@@ -62,12 +66,20 @@ func (t *task) adopt(child *request) {
 	switch {
 	case child == nil:
 	case child.done():
-		t.fail(child.err)
+		t.fail(child.stepError())
 		child.engine.recycle(child)
 	default:
 		child.parent = t
 		t.children++
 	}
+}
+
+// stepError is the result of a task's transfer. A task knows its lengths, so a short message is an error.
+func (r *request) stepError() error {
+	if r.err == nil && r.receive && r.wanted < r.buffer.Len() {
+		return fmt.Errorf("%w: %d bytes came where %d were expected", ErrTruncated, r.wanted, r.buffer.Len())
+	}
+	return r.err
 }
 
 // childDone runs deep inside the handling of a frame, so it leaves the rest to advanceTasks.

@@ -62,6 +62,10 @@ func (p *pacing) setCompany(rests int32) {
 	}
 }
 
+// Patience is after how many polls a rank may be taken not to be waiting in the runtime. A Waiter
+// always makes more before it sleeps.
+func (e *Engine) Patience() int { return 4 * int(e.pacing.burst.Load()+1) }
+
 // Waiter paces a loop that waits for a condition, and makes progress meanwhile:
 //
 //	for w := channel.Waiter(ctx); !condition(); {

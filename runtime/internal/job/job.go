@@ -2,13 +2,17 @@
 package job
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"runtime/debug"
 
+	"github.com/gobench/gobench/runtime/internal/coll"
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
 	"github.com/gobench/gobench/runtime/internal/group"
+	"github.com/gobench/gobench/runtime/internal/plan"
+	"github.com/gobench/gobench/runtime/internal/shape"
 	"github.com/gobench/gobench/runtime/internal/shm"
 	"github.com/gobench/gobench/runtime/machine"
 )
@@ -58,10 +62,22 @@ func run(e *engine.Engine, body Body, abort func(status int, cause string)) {
 			abort(errorStatus, "its goroutine exited before the program returned")
 		}
 	}()
-	world := comm.New(e, group.World(e.Size()), 0)
+	world := comm.New(e, group.World(e.Size()), comm.WorldID)
 	err := body(world)
+	if err == nil {
+		err = finish(e)
+	}
 	returned = true
 	if err != nil {
 		abort(errorStatus, err.Error())
 	}
+}
+
+// finish waits for all ranks, since until then they may need this one's memory and messages. Its
+// communicator is one that the program cannot have revoked.
+func finish(e *engine.Engine) error {
+	closing := comm.New(e, group.World(e.Size()), comm.ClosingID)
+	barrier := coll.Call{Collective: plan.Barrier, Src: shape.Buffer{Elem: 1}, Dst: shape.Buffer{Elem: 1}}
+	_, err := coll.Of(closing.State()).Start("Main", &barrier, &comm.Options{}).Wait(context.Background())
+	return err
 }
