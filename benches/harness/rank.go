@@ -1,0 +1,112 @@
+package harness
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"github.com/gobench/gobench/results"
+	"github.com/gobench/gobench/runtime/mpi"
+)
+
+// rankArgument is the only argument of a process that [Catalog.Run] starts.
+const rankArgument = "benchmark-rank"
+
+// order is one launch's work, which rank 0 reads from its standard input.
+type order struct {
+	Points  []results.Point
+	Samples int
+	Options map[string]string
+}
+
+// report is one line of rank 0's standard output: a finished point.
+type report struct {
+	results.Measurement
+	SampleTime time.Duration // what one more sample would cost
+}
+
+// ServeIfRank returns at once, unless [Catalog.Run] started this process: then it
+// does a rank's work and exits. Call it first in main, or in TestMain.
+func (c Catalog) ServeIfRank() {
+	if len(os.Args) != 2 || os.Args[1] != rankArgument {
+		return
+	}
+	// The collector runs between points, when serve asks for it, and never else.
+	debug.SetGCPercent(-1)
+	mpi.Main(func(world *mpi.Comm) error { return c.serve(world, os.Stdin, os.Stdout) })
+	os.Exit(0)
+}
+
+func (c Catalog) serve(world *mpi.Comm, orders io.Reader, reports io.Writer) error {
+	work, err := shareOrder(world, orders)
+	if err != nil {
+		return fmt.Errorf("reading the points to measure: %w", err)
+	}
+	hardware := floors{world: world, copyUS: map[int]float64{}}
+	for _, p := range work.Points {
+		r, err := c.measurePoint(&hardware, p, work)
+		if err != nil {
+			return fmt.Errorf("%s: %w", describe(p), err)
+		}
+		if world.Rank() == 0 {
+			if err := json.NewEncoder(reports).Encode(r); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func shareOrder(world *mpi.Comm, orders io.Reader) (work order, err error) {
+	var text []byte
+	if world.Rank() == 0 {
+		if text, err = io.ReadAll(orders); err != nil {
+			return work, err
+		}
+	}
+	length := []int{len(text)}
+	if err := mpi.Bcast(world, length, 0); err != nil {
+		return work, err
+	}
+	text = append(text, make([]byte, length[0]-len(text))...)
+	if err := mpi.Bcast(world, text, 0); err != nil {
+		return work, err
+	}
+	err = json.Unmarshal(text, &work)
+	return work, err
+}
+
+func (c Catalog) measurePoint(hardware *floors, p results.Point, work order) (r report, err error) {
+	bench, err := c.find(p)
+	if err != nil {
+		return r, err
+	}
+	debug.FreeOSMemory()
+	if bench.WholeJob {
+		// The parent adds the samples.
+		r.Point = p
+		r.Transport = hardware.world.Transport()
+	} else {
+		b, err := newRig(bench.samples(work.Samples), work.Options).measure(hardware.world, p, bench.Run)
+		if err != nil {
+			return r, err
+		}
+		r = report{results.Measurement{Point: b.Point, Extras: b.Extras, SamplesUS: b.samplesUS, Volume: b.Volume}, b.batchTime}
+	}
+	err = hardware.fill(&r.Extras, p.Bytes)
+	return r, err
+}
+
+// describe names a point in a message.
+func describe(p results.Point) string {
+	text := p.Suite + " " + p.Bench
+	for _, mode := range []string{p.Form, p.Sync, p.Window, p.Algo, p.Protocol, p.Pattern} {
+		if mode != "" {
+			text += ", " + mode
+		}
+	}
+	return fmt.Sprintf("%s, %s on %d ranks", text, results.FormatBytes(p.Bytes), p.Ranks)
+}

@@ -1,0 +1,183 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gobench/gobench/benches/harness"
+	"github.com/gobench/gobench/runtime/launch"
+)
+
+const benchHelp = `Usage: gobench --suite NAME [flags]    run benchmarks
+       gobench list                    show the benchmarks and their flags
+       gobench plot FILE...            draw results again
+       gobench run -n RANKS PROGRAM    start a program of your own as a job
+       gobench version
+
+A run starts its own ranks, prints a table and findings, and leaves CSV files
+and plots in a new folder. Ctrl-C keeps the points that are finished.
+A list has commas, and every combination of the lists is measured.
+
+Flags:
+%s
+Examples:
+  gobench --suite rma
+  gobench --suite all --quick
+  gobench --suite rma --bench put --sync all --window allocate,create --budget 5m
+  gobench --suite rma --bench put --sizes 8 --ops-per-epoch 1,8,64 --busy-target
+  gobench --suite p2p --bench latency --protocol eager,rendezvous --sizes 1KiB:1MiB
+  gobench --suite p2p --bench message_rate --np 2,4,8 --launches 1 --csv -
+`
+
+// maxLaunches is far more than an interval needs.
+const maxLaunches = 10_000
+
+// benchFlags is the command line of a benchmark run.
+type benchFlags struct {
+	*pflag.FlagSet
+	session              harness.Session
+	quick, version       bool
+	bind, transport, csv string
+}
+
+func newBenchFlags() *benchFlags {
+	f := &benchFlags{FlagSet: pflag.NewFlagSet("gobench", pflag.ContinueOnError)}
+	f.SortFlags = false
+	f.Usage = func() { fmt.Printf(benchHelp, f.FlagUsagesWrapped(100)) }
+	var suites []string
+	for _, suite := range catalog {
+		suites = append(suites, suite.Name)
+	}
+	f.StringSlice("suite", nil, "a `list` of "+strings.Join(suites, ", ")+", or all")
+	f.StringSlice("bench", nil, "a `list` of names from \"gobench list\", or all")
+	f.StringSlice("sizes", nil, "a `list` of sizes in bytes: 8,4096 or 4KiB, or a doubling range such as 1:4MiB")
+	f.StringSlice("np", nil, "a `list` of rank counts (default 2)")
+	for _, axis := range catalog.Axes() {
+		values := cmp.Or(strings.Join(axis.Names, ", "), "numbers")
+		f.StringSlice(axis.Flag, nil, axis.Usage+": a `list` of "+values)
+		f.Lookup(axis.Flag).NoOptDefVal = axis.Bare
+	}
+	for _, option := range catalog.Options() {
+		f.String(option.Flag, option.Default, option.Usage)
+	}
+	f.StringVar(&f.transport, "transport", "auto", "the `name` of the transport; auto is shared memory")
+	f.StringVar(&f.bind, "bind", "auto", "`where` each rank runs: core, numa or none; auto is core while ranks fit")
+	f.IntVar(&f.session.Launches, "launches", 0, "the `number` of times that fresh ranks repeat the sweep (default 5)")
+	f.BoolVar(&f.quick, "quick", false, "a first look: fewer sizes, launches and samples")
+	f.DurationVar(&f.session.Budget, "budget", 0, "fit launches and samples to this `time`, such as 30s or 5m")
+	f.StringVar(&f.session.Out, "out", "", "the `folder` for this run's files (default: a new one under results/)")
+	f.StringVar(&f.csv, "csv", "", "with `-`, write CSV to standard output, and no table or folder")
+	f.BoolVar(&f.version, "version", false, "print the version")
+	return f
+}
+
+// benchCommand is gobench without a subcommand.
+func benchCommand(args []string) error {
+	f := newBenchFlags()
+	switch err := f.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		return nil
+	case err != nil:
+		return fmt.Errorf("%w; see gobench --help", err)
+	case f.version:
+		return versionCommand(nil)
+	}
+	if err := f.check(); err != nil {
+		return err
+	}
+	session, err := f.newSession()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	err = session.Run(ctx, catalog)
+	if err != nil && ctx.Err() != nil {
+		return interruption{err}
+	}
+	return err
+}
+
+// interruption gives a run that a signal ended the status that shells give after Ctrl-C.
+type interruption struct{ error }
+
+func (interruption) ExitStatus() int { return 128 + int(syscall.SIGINT) }
+
+func (f *benchFlags) check() error {
+	switch {
+	case f.NArg() > 0:
+		return fmt.Errorf("%q belongs to no flag; write a list with commas and no spaces, as in --sizes 8,4096", f.Arg(0))
+	case !f.Changed("suite") && !f.Changed("bench"):
+		return errors.New("say what to measure, as in: gobench --suite rma")
+	case launch.IsRank():
+		return errors.New("benchmarks start their own ranks: run gobench without a launcher, and give the ranks with --np")
+	case !strings.EqualFold(f.transport, "auto"):
+		return fmt.Errorf("--transport: %q is not available; there is only auto, which is shared memory within one host", f.transport)
+	case f.Changed("launches") && (f.session.Launches < 1 || f.session.Launches > maxLaunches):
+		return fmt.Errorf("--launches must be from 1 to %d", maxLaunches)
+	case f.Changed("budget") && f.session.Budget <= 0:
+		return errors.New("--budget must be a time above zero, such as 30s or 5m")
+	case f.Changed("budget") && f.quick:
+		return errors.New("--quick and --budget both set the length of the run: give one of them")
+	case f.Changed("csv") && f.csv != "-":
+		return errors.New("--csv takes only -, for standard output; for files use --out FOLDER, or --csv - > FILE")
+	case f.Changed("csv") && f.Changed("out"):
+		return errors.New("--csv - writes no folder, so --out does not apply")
+	}
+	return nil
+}
+
+func (f *benchFlags) newSession() (s harness.Session, err error) {
+	s = f.session
+	s.Command, s.Version, s.CSV, s.Stdout, s.Stderr = os.Args, version(), f.Changed("csv"), os.Stdout, os.Stderr
+	if f.quick {
+		s.Launches, s.Samples = cmp.Or(s.Launches, harness.Quick.Launches), harness.Quick.Samples
+	}
+	if s.Bind, err = launch.ParseBinding(f.bind); err != nil {
+		return s, err
+	}
+	request := harness.Request{
+		Suites: f.list("suite"), Benches: f.list("bench"), Sizes: f.list("sizes"), Ranks: f.list("np"),
+		Axes: map[string][]string{}, Options: map[string]string{}, FewSizes: f.quick,
+	}
+	for _, axis := range catalog.Axes() {
+		if f.Changed(axis.Flag) {
+			request.Axes[axis.Flag] = f.list(axis.Flag)
+		}
+	}
+	for _, option := range catalog.Options() {
+		if f.Changed(option.Flag) {
+			request.Options[option.Flag] = f.Lookup(option.Flag).Value.String()
+		}
+	}
+	s.Options = request.Options
+	s.Points, err = catalog.Points(request)
+	return s, err
+}
+
+// list returns a list flag's items in lower case, or nil if the flag was not given.
+// An empty list comes back as one empty item, which is then refused by name.
+func (f *benchFlags) list(flag string) []string {
+	if !f.Changed(flag) {
+		return nil
+	}
+	var items []string
+	for _, item := range f.Lookup(flag).Value.(pflag.SliceValue).GetSlice() {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, strings.ToLower(item))
+		}
+	}
+	if items == nil {
+		return []string{""}
+	}
+	return items
+}

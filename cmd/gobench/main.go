@@ -1,0 +1,72 @@
+// Gobench benchmarks an MPI-style runtime written in Go, and launches programs
+// that use it. Run "gobench help" for its commands.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gobench/gobench/benches/harness"
+	"github.com/gobench/gobench/benches/p2p"
+	"github.com/gobench/gobench/benches/rma"
+)
+
+var catalog = harness.Catalog{p2p.Suite, rma.Suite}
+
+var commands = map[string]func(args []string) error{
+	"list":    listCommand,
+	"plot":    plotCommand,
+	"run":     runCommand,
+	"version": versionCommand,
+}
+
+// statusError is an error that chooses the exit status.
+type statusError interface {
+	error
+	ExitStatus() int
+}
+
+func main() {
+	catalog.ServeIfRank()
+	err := dispatch(os.Args[1:])
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "gobench:", err)
+	if chosen, ok := errors.AsType[statusError](err); ok {
+		os.Exit(chosen.ExitStatus())
+	}
+	os.Exit(1)
+}
+
+func dispatch(args []string) error {
+	switch {
+	case len(args) == 0:
+		return benchCommand([]string{"--help"})
+	case args[0] == "help":
+		return dispatch(append(args[1:], "--help"))
+	case strings.HasPrefix(args[0], "-"):
+		return benchCommand(args)
+	}
+	if command, ok := commands[args[0]]; ok {
+		return command(args[1:])
+	}
+	return fmt.Errorf("there is no command %q; choose from %s or help, or run benchmarks as in: gobench --suite rma",
+		args[0], strings.Join(slices.Sorted(maps.Keys(commands)), ", "))
+}
+
+// withoutArguments runs a command that takes none.
+func withoutArguments(name, doc string, args []string, command func() error) error {
+	switch {
+	case len(args) == 0:
+		return command()
+	case args[0] == "--help" || args[0] == "-h":
+		fmt.Printf("Usage: gobench %s\n\n%s\n", name, doc)
+		return nil
+	}
+	return fmt.Errorf("%s takes no arguments", name)
+}
