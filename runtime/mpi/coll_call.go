@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"unsafe"
+
 	"github.com/gobench/gobench/runtime/internal/coll"
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/kernel"
@@ -17,18 +19,23 @@ type Blocks struct{ Counts, Offsets []int }
 // runCollective, startCollective or initCollective.
 type call = coll.Call
 
-// moving adds the buffers to a call.
+// moving adds the buffers to a call. Unlike comm.Erase it looks at the type only once and
+// copies no struct, which counts in a short collective.
 func moving[T any](k *call, dst, src []T) *call {
-	k.Src = comm.Erase(src)
-	k.Dst.Data, k.Dst.Elem = kernel.Bytes(dst), k.Src.Elem
+	k.Dst.Data, k.Src.Data = kernel.Bytes(dst), kernel.Bytes(src)
+	var usable bool
+	if k.Type, usable = kernel.TypeOf[T](); usable {
+		k.Src.Elem = int(unsafe.Sizeof(src[0]))
+		k.Dst.Elem = k.Src.Elem
+	}
 	return k
 }
 
 // reducing adds the buffers and the operation to a call.
 func reducing[T any](k *call, dst, src []T, op Op[T]) *call {
-	k.Type, _ = kernel.TypeOf[T]()
+	moving(k, dst, src)
 	k.Reducer = comm.Reducer(op())
-	return moving(k, dst, src)
+	return k
 }
 
 const choiceOptions = comm.AlgorithmOption | comm.SegmentOption | comm.RadixOption

@@ -17,7 +17,8 @@ func Algorithm(name string) Option {
 }
 
 // Segment makes a collective work through its vector in pieces of about that many bytes, of whole
-// elements and at most 4096 in number. The algorithm must be Segmented. 0 means its default.
+// elements and at most 4096 in number. The algorithm must be Segmented, so name one with
+// [Algorithm]. 0 means its default.
 func Segment(bytes int) Option { return Option(comm.NumberOption(comm.SegmentOption, bytes)) }
 
 // Radix sets the radix of an algorithm that HasRadix, from 2 up. 0 means its default.

@@ -17,7 +17,7 @@ import (
 // only Src, and the other ranks only Dst.
 type Call struct {
 	Collective plan.Collective
-	// Type and Reducer are those of a collective that reduces.
+	// Type is that of the elements. Only a collective that reduces has a Reducer.
 	Type    kernel.Type
 	Reducer comm.Reducer
 	Root    int
@@ -26,14 +26,28 @@ type Call struct {
 	// Recv and Send divide Dst and Src in the variable-count forms.
 	Recv, Send Blocks
 
-	// The rest is filled in by check.
-	combine     kernel.Func
-	commutative bool
-	inPlace     bool
+	findings
+}
+
+// findings is what check works out about a call.
+type findings struct {
+	combine kernel.Func
 	// length is the bytes in the vector, or in this rank's own block.
 	length int
 	// size is the bytes that the choice of algorithm goes by, the same on all ranks.
-	size int
+	size                 int
+	commutative, inPlace bool
+	// reads and writes say whether this rank has a use for Src and for Dst.
+	reads, writes bool
+}
+
+func (k *Call) dropUnused() {
+	if !k.reads {
+		k.Src.Data = nil
+	}
+	if !k.writes {
+		k.Dst.Data = nil
+	}
 }
 
 // check completes a call and refuses a bad one. It sends nothing, so a call that all ranks get
@@ -55,34 +69,31 @@ func (r *Runner) check(k *Call, options *comm.Options) (err error) {
 		k.commutative = k.Reducer.Commutative()
 	}
 	isRoot := r.rank == k.Root
-	reads, writes := true, true
+	k.reads, k.writes = true, true
 	switch k.Collective {
 	case plan.Bcast:
-		reads, writes = isRoot, !isRoot
+		k.reads, k.writes = isRoot, !isRoot
 	case plan.Reduce, plan.Gather, plan.Gatherv:
-		writes = isRoot
+		k.writes = isRoot
 	case plan.Scatter, plan.Scatterv:
-		reads = isRoot
+		k.reads = isRoot
 	case plan.Exscan:
-		writes = r.rank > 0
+		k.writes = r.rank > 0
 	}
-	if !reads {
-		k.Src.Data = nil
-	} else if options.From != nil {
+	k.dropUnused()
+	if k.reads {
 		err = comm.LaySource(&k.Src, options.From)
 	}
-	if !writes {
-		k.Dst.Data = nil
-	} else if options.Into != nil && err == nil {
+	if k.writes && err == nil {
 		err = comm.LayDestination(&k.Dst, options.Into)
 	}
 	if err != nil {
 		return err
 	}
-	if k.length = k.Src.Len(); !reads {
+	if k.length = k.Src.Len(); !k.reads {
 		k.length = k.Dst.Len()
 	}
-	if reads && writes {
+	if k.reads && k.writes {
 		err = r.checkBuffers(k)
 	}
 	if k.Collective.SharesSize() && !k.Collective.Listed() {

@@ -11,37 +11,16 @@ import (
 // SharedForms says whether blocking calls can run the algorithms that are not plans.
 const SharedForms = false
 
-// recentChoice is the last choice for a collective, and the calls that it also holds for.
-type recentChoice struct {
-	tuning.Choice
-	wish                  tuning.Wish
-	minBytes, maxBytes    int
-	commutative, blocking bool
-}
-
-// choose returns the algorithm for a checked call. The result is valid until the next call.
-func (r *Runner) choose(k *Call, options *comm.Options, blocking bool) (*tuning.Choice, error) {
-	c := &r.recent[k.Collective]
-	if c.Algorithm != nil && c.minBytes <= k.size && k.size <= c.maxBytes &&
-		c.commutative == k.commutative && c.blocking == blocking && c.wish == WishOf(options) {
-		return &c.Choice, nil
-	}
-	return r.chooseAfresh(k, WishOf(options), blocking)
-}
-
-func (r *Runner) chooseAfresh(k *Call, wish tuning.Wish, blocking bool) (_ *tuning.Choice, err error) {
-	facts := tuning.Facts{
+// choose returns the algorithm for a checked call.
+func (r *Runner) choose(k *Call, options *comm.Options, blocking bool) (tuning.Choice, error) {
+	choice, err := r.table.Grant(tuning.Facts{
 		Collective: k.Collective, Ranks: r.size, Bytes: k.size, Commutative: k.commutative,
 		Crowded: r.channel.Engine.Crowded(), SharedMemory: blocking && SharedForms,
+	}, WishOf(options))
+	if err != nil {
+		return choice, comm.Invalid("%w", err)
 	}
-	c := recentChoice{wish: wish, commutative: k.commutative, blocking: blocking}
-	if c.Choice, c.minBytes, c.maxBytes = r.table.Select(facts); wish != (tuning.Wish{}) {
-		if c.Choice, err = r.table.Grant(facts, wish); err != nil {
-			return nil, comm.Invalid("%w", err)
-		}
-	}
-	r.recent[k.Collective] = c
-	return &r.recent[k.Collective].Choice, nil
+	return choice, nil
 }
 
 // WishOf returns what a call's options say about its algorithm.

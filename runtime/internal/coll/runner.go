@@ -4,12 +4,10 @@ package coll
 
 import (
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
-	"github.com/gobench/gobench/runtime/internal/kernel"
 	"github.com/gobench/gobench/runtime/internal/plan"
 	"github.com/gobench/gobench/runtime/internal/tuning"
 )
@@ -25,15 +23,13 @@ type Runner struct {
 
 	// Each operation has a tag of its own, counted off in the order of the calls.
 	started, prepared int
-	recent            [plan.Collectives]recentChoice
-	offsets, order    []int // storage for checking blocks
+	// precedents has the last call of each collective: away from its root, and at it.
+	precedents     [plan.Collectives]*[2]precedent
+	offsets, order []int // storage for checking blocks
 }
 
 // persistentTag sets the tags of persistent operations apart, since they live on while others wrap.
 const persistentTag = 1 << 30
-
-var errBusy = fmt.Errorf("%w: another goroutine is in a collective call on this communicator; give each its own with Dup",
-	comm.ErrArgument)
 
 // Of returns the runner of a communicator.
 func Of(state *comm.State) *Runner {
@@ -50,24 +46,6 @@ func attach(state *comm.State) *Runner {
 	})
 	return state.Runner.Load().(*Runner)
 }
-
-// enter takes the runner, checks the call and chooses its algorithm. Unless it fails, the caller
-// must leave.
-func (r *Runner) enter(name string, k *Call, options *comm.Options, blocking bool) (choice *tuning.Choice, err error) {
-	if !r.busy.CompareAndSwap(0, 1) {
-		return nil, r.channel.Fail(name, engine.Absent, engine.Absent, errBusy)
-	}
-	r.offsets = r.offsets[:0]
-	if err = r.check(k, options); err == nil {
-		if choice, err = r.choose(k, options, blocking); err == nil {
-			return choice, nil
-		}
-	}
-	r.leave()
-	return nil, r.channel.Fail(name, engine.Absent, engine.Absent, err)
-}
-
-func (r *Runner) leave() { kernel.Publish32(&r.busy, 0) }
 
 // Run carries out a blocking call. The name goes into its errors.
 func (r *Runner) Run(ctx context.Context, name string, k *Call, options *comm.Options) error {

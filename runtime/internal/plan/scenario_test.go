@@ -140,7 +140,7 @@ func (s *scenario) scatter(call *Call) (src, dst []cell) {
 func (s *scenario) alltoall(call *Call) (src, dst []cell) {
 	blocks, length := s.blocks(call.Rank, call.Rank)
 	call.Send, call.Recv = blocks, blocks
-	src, dst = make([]cell, length), make([]cell, length)
+	src = make([]cell, length)
 	if call.InPlace {
 		dst = src
 	} else {

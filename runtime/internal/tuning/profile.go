@@ -60,11 +60,13 @@ func (p *Profile) Format() ([]byte, error) {
 	return text.Bytes(), nil
 }
 
+var plainText = strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n")
+
 // Parse reads the text of a profile. An error starts with name and the line.
 func Parse(name string, text []byte) (*Profile, error) {
 	var r reader
 	number := 0
-	for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+	for line := range strings.Lines(plainText.Replace(string(text))) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
 		if words := strings.Fields(strings.ToLower(line)); len(words) > 0 {

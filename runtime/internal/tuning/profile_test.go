@@ -30,6 +30,7 @@ func TestParseReadsFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":           sampleText,
 		"windows":         "\ufeff" + strings.ReplaceAll(sampleText, "\n", "\r\n"),
+		"returns":         strings.ReplaceAll(sampleText, "\n", "\r"),
 		"capitals":        strings.ToUpper(sampleText),
 		"tabs":            strings.ReplaceAll(sampleText, " ", " \t"),
 		"comments":        "# mine\n\n" + strings.ReplaceAll(sampleText, "\n", " # note\n"),

@@ -48,8 +48,8 @@ type Rule struct {
 	Segment, Radix int
 }
 
-func (r *Rule) coversRanks(f Facts) bool {
-	return r.Ranks.has(f.Ranks) && (r.Cores == AnyCores || (r.Cores == SharedCores) == f.Crowded)
+func (r *Rule) covers(f Facts) bool {
+	return r.Bytes.has(f.Bytes) && r.Ranks.has(f.Ranks) && (r.Cores == AnyCores || (r.Cores == SharedCores) == f.Crowded)
 }
 
 // resolve checks the rule and returns its algorithm.

@@ -5,7 +5,6 @@ package tuning
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/gobench/gobench/runtime/internal/plan"
@@ -31,6 +30,13 @@ type Choice struct {
 	Algorithm *plan.Algorithm
 	// Segment is in bytes. Zero leaves the vector whole, and the radix at its default.
 	Segment, Radix int
+}
+
+func newChoice(algorithm *plan.Algorithm, segment, radix int) Choice {
+	if segment == 0 && algorithm.Pipelined {
+		segment = pipelineSegment
+	}
+	return Choice{algorithm, segment, radix}
 }
 
 // Table is a profile laid over the built-in rules. It is immutable.
@@ -59,19 +65,12 @@ func NewTable(p *Profile) (*Table, error) {
 }
 
 // Select returns the choice of the first rule that covers the facts and whose
-// algorithm can serve them, and a range of sizes that all get this choice.
-func (t *Table) Select(f Facts) (choice Choice, minBytes, maxBytes int) {
-	maxBytes = math.MaxInt
+// algorithm can serve them.
+func (t *Table) Select(f Facts) Choice {
 	rules := t.rules[f.Collective]
 	for i := range rules {
-		switch c := &rules[i]; {
-		case !c.coversRanks(f) || c.algorithm.Obstacle(f.Commutative, f.SharedMemory) != "":
-		case f.Bytes < c.Bytes.Min:
-			maxBytes = min(maxBytes, c.Bytes.Min-1)
-		case f.Bytes > c.Bytes.last():
-			minBytes = max(minBytes, c.Bytes.last()+1)
-		default:
-			return Choice{c.algorithm, c.Segment, c.Radix}, max(minBytes, c.Bytes.Min), min(maxBytes, c.Bytes.last())
+		if c := &rules[i]; c.covers(f) && c.algorithm.Obstacle(f.Commutative, f.SharedMemory) == "" {
+			return newChoice(c.algorithm, c.Segment, c.Radix)
 		}
 	}
 	panic("tuning: the built-in rules leave out a case of " + f.Collective.String())
@@ -81,7 +80,7 @@ func (t *Table) Select(f Facts) (choice Choice, minBytes, maxBytes int) {
 func (t *Table) Explain(f Facts) string {
 	var passedOver strings.Builder
 	for _, c := range t.rules[f.Collective] {
-		if !c.coversRanks(f) || !c.Bytes.has(f.Bytes) {
+		if !c.covers(f) {
 			continue
 		}
 		rule := fmt.Sprintf("the profile's rule %q", c.Rule)
@@ -118,8 +117,8 @@ type Wish struct {
 // Grant returns the choice for a call that comes with a wish, or an error if
 // the wish cannot be met exactly.
 func (t *Table) Grant(f Facts, w Wish) (Choice, error) {
-	choice, _, _ := t.Select(f)
-	if w.Algorithm != "" && w.Algorithm != choice.Algorithm.Name {
+	choice := t.Select(f)
+	if w.Algorithm != "" {
 		algorithm, err := f.Collective.Find(w.Algorithm)
 		if err != nil {
 			return Choice{}, err
@@ -127,14 +126,8 @@ func (t *Table) Grant(f Facts, w Wish) (Choice, error) {
 		if obstacle := algorithm.Obstacle(f.Commutative, f.SharedMemory); obstacle != "" {
 			return Choice{}, fmt.Errorf("algorithm %s cannot apply: %s", algorithm.Name, obstacle)
 		}
-		choice.Algorithm = algorithm
-	}
-	if w.Algorithm != "" {
-		// A forced algorithm must not vary with the profile.
-		choice.Segment, choice.Radix = 0, 0
-		if choice.Algorithm.Pipelined {
-			choice.Segment = pipelineSegment
-		}
+		// A forced algorithm takes nothing from the rules, so it does not vary with the profile.
+		choice = newChoice(algorithm, 0, 0)
 	}
 	if w.Segment != 0 {
 		choice.Segment = w.Segment

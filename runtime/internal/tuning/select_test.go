@@ -21,19 +21,12 @@ func TestEveryCallGetsAnAlgorithmThatApplies(t *testing.T) {
 	for c := range plan.Collectives {
 		for _, ranks := range []int{1, 2, 3, 4, 8, 16, 33, 1000} {
 			for flags := range 8 {
-				// Each range of sizes must start where the last ended, and be of one choice.
 				f := Facts{Collective: c, Ranks: ranks, Commutative: flags&1 != 0, Crowded: flags&2 != 0, SharedMemory: flags&4 != 0}
-				for f.Bytes >= 0 {
-					choice, first, last := table.Select(f)
-					if choice.Algorithm.Collective != c || choice.Algorithm.Obstacle(f.Commutative, f.SharedMemory) != "" ||
-						first != f.Bytes || !strings.Contains(table.Explain(f), "algorithm="+choice.Algorithm.Name) {
-						t.Fatalf("%+v: %+v from %d bytes, since %s", f, choice.Algorithm, first, table.Explain(f))
+				for ; f.Bytes < 1<<40; f.Bytes = 16*f.Bytes + 1 {
+					a, reason := table.Select(f).Algorithm, table.Explain(f)
+					if a.Collective != c || a.Obstacle(f.Commutative, f.SharedMemory) != "" || !strings.Contains(reason, "algorithm="+a.Name) {
+						t.Fatalf("%+v: %s, since %s", f, a.Name, reason)
 					}
-					f.Bytes = last
-					if atEnd, _, _ := table.Select(f); atEnd != choice {
-						t.Fatalf("%+v: the choice changes within its range", f)
-					}
-					f.Bytes++
 				}
 			}
 		}
@@ -53,7 +46,7 @@ func TestProfileOverlaysTheDefaults(t *testing.T) {
 		{Facts{Ranks: 4, Bytes: 8}, "recursive_doubling", "not commutative"},
 	} {
 		c.facts.Collective = plan.Allreduce
-		choice, _, _ := table.Select(c.facts)
+		choice := table.Select(c.facts)
 		if reason := table.Explain(c.facts); choice.Algorithm.Name != c.want || !strings.Contains(reason, c.reason) {
 			t.Errorf("%+v: %s, since %s", c.facts, choice.Algorithm.Name, reason)
 		}
