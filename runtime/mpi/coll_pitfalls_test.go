@@ -27,7 +27,7 @@ func TestNoRankLeavesABarrierEarly(t *testing.T) {
 				arrived.Add(1)
 				barriers++
 				if err := mpi.Barrier(world, mpi.Algorithm(a.Name)); err != nil || arrived.Load() < barriers*ranks {
-					return fmt.Errorf("%s: %v, or left before rank %d came", a.Name, err, late)
+					return fmt.Errorf("%s: %w, or left before rank %d came", a.Name, err, late)
 				}
 			}
 			return nil
@@ -109,7 +109,7 @@ func TestPersistentCollectivesRestartInAnyOrder(t *testing.T) {
 			}
 			err := mpi.WaitAll(first.Start(), second.Start(), mpi.Ibarrier(world))
 			if err != nil || sum[0] != 3*step || most[0] != 2*step {
-				return fmt.Errorf("step %d: sum %v, max %v, %v", step, sum, most, err)
+				return fmt.Errorf("step %d: sum %v, max %v, %w", step, sum, most, err)
 			}
 		}
 		return nil

@@ -249,7 +249,7 @@ func tryAlgorithm(world *mpi.Comm, collective string, algorithm mpi.AlgorithmInf
 	}, commutative)
 	turn := 0
 	for t.root = range world.Size() {
-		for _, t.count = range []int{0, 1, world.Size() + 2, 101} {
+		for _, t.count = range []int{0, 1, world.Size() + 2, 101 >> (t.root % 4)} {
 			turn++
 			t.form, t.inPlace = turn%3, (turn/3+world.Rank()/2)%2 == 0
 			if t.opts = []mpi.Option{force}; algorithm.Segmented && turn%5 < 2 {
@@ -260,7 +260,7 @@ func tryAlgorithm(world *mpi.Comm, collective string, algorithm mpi.AlgorithmInf
 			}
 			dst, want, err := t.run(collective)
 			if err != nil || !slices.Equal(dst, want) {
-				return fmt.Errorf("%s by %s, %+v: %v, or a wrong result", collective, algorithm.Name, t, err)
+				return fmt.Errorf("%s by %s, %+v: %w, or a wrong result", collective, algorithm.Name, t, err)
 			}
 		}
 	}
