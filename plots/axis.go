@@ -45,13 +45,13 @@ func setValueAxis(axis *plot.Axis, q quantity, values span) {
 	}
 	// At least a factor of five, so that there are labels and noise does not look like a trend.
 	margin := max(math.Pow(values.high/values.low, 0.04), math.Sqrt(5*values.low/values.high))
-	axis.Min, axis.Max, axis.Scale = values.low/margin, values.high*margin, plot.LogScale{}
-	decades := math.Log10(axis.Max / axis.Min)
-	for exponent := int(math.Floor(math.Log10(axis.Min))); math.Pow10(exponent) <= axis.Max; exponent++ {
+	axis.Min, axis.Max = q.position(values.low/margin), q.position(values.high*margin)
+	for exponent := int(math.Floor(axis.Min)); float64(exponent) <= axis.Max; exponent++ {
 		for digit := 1; digit <= 9; digit++ {
-			tick := plot.Tick{Value: float64(digit) * math.Pow10(exponent)}
-			if digit == 1 || (decades < 2.5 && (digit == 2 || digit == 5)) {
-				tick.Label = trailingZeros.ReplaceAllString(q.format(tick.Value), " ")
+			value := float64(digit) * math.Pow10(exponent)
+			tick := plot.Tick{Value: q.position(value)}
+			if digit == 1 || (axis.Max-axis.Min < 2.5 && (digit == 2 || digit == 5)) {
+				tick.Label = trailingZeros.ReplaceAllString(q.format(value), " ")
 			}
 			if tick.Value >= axis.Min && tick.Value <= axis.Max {
 				ticks = append(ticks, tick)
@@ -59,6 +59,15 @@ func setValueAxis(axis *plot.Axis, q quantity, values span) {
 		}
 	}
 	axis.Tick.Marker = ticks
+}
+
+// position places a value on the quantity's axis. With plot.LogScale instead, the
+// library pads the plot as if the axis's label sat at the arithmetic middle.
+func (q quantity) position(value float64) float64 {
+	if q.percent {
+		return value
+	}
+	return math.Log10(value)
 }
 
 // sweep is the logarithmic axis of a swept quantity. Zero has no logarithm, so it

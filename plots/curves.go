@@ -49,7 +49,7 @@ func curveFigure(chart *results.Chart, q quantity, styles *palette) figure {
 		values.addCurves(curves)
 		f.panels = append(f.panels, panel{p.Name, func() *plot.Plot {
 			axes := newPlot()
-			axes.Add(newGrid(), paintCurves(curves, x))
+			axes.Add(newGrid(), paintCurves(curves, x, q))
 			x.setAxis(&axes.X)
 			setValueAxis(&axes.Y, q, values)
 			return axes
@@ -133,19 +133,19 @@ func (f floor) points(chart *results.Chart, records []results.Record) []curvePoi
 
 // paintCurves draws all bands first, so that none hides a line. A point at zero
 // is off the logarithmic scale and is not joined to the rest.
-func paintCurves(curves []curve, x sweep) painter {
-	return func(c draw.Canvas, at func(x, y float64) vg.Point) {
+func paintCurves(curves []curve, x sweep, q quantity) painter {
+	return func(c draw.Canvas, place func(x, y float64) vg.Point) {
+		at := func(swept, value float64) vg.Point { return place(x.position(swept), q.position(value)) }
 		lines := make([][]vg.Point, len(curves))
 		for i, cv := range curves {
 			var upper, lower []vg.Point
 			for _, p := range cv.points {
-				position := x.position(p.x)
 				if p.x == 0 || len(cv.points) == 1 {
-					c.StrokeLines(draw.LineStyle{Color: translucent(cv.style.colour, 2*bandOpacity), Width: 4}, []vg.Point{at(position, p.low), at(position, p.high)})
+					c.StrokeLines(draw.LineStyle{Color: translucent(cv.style.colour, 2*bandOpacity), Width: 4}, []vg.Point{at(p.x, p.low), at(p.x, p.high)})
 					continue
 				}
-				lines[i] = append(lines[i], at(position, p.value))
-				upper, lower = append(upper, at(position, p.high)), append(lower, at(position, p.low))
+				lines[i] = append(lines[i], at(p.x, p.value))
+				upper, lower = append(upper, at(p.x, p.high)), append(lower, at(p.x, p.low))
 			}
 			if !slices.Equal(upper, lower) {
 				slices.Reverse(lower)
@@ -155,7 +155,7 @@ func paintCurves(curves []curve, x sweep) painter {
 		for i, cv := range curves {
 			c.StrokeLines(cv.style.line(), lines[i])
 			for _, p := range cv.points {
-				cv.style.mark(c, at(x.position(p.x), p.value), markerRadius)
+				cv.style.mark(c, at(p.x, p.value), markerRadius)
 			}
 		}
 	}

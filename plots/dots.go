@@ -62,7 +62,8 @@ func setRowAxis(axis *plot.Axis, labels []string) {
 }
 
 func paintDots(rows, floors []curve, q quantity) painter {
-	return func(c draw.Canvas, at func(x, y float64) vg.Point) {
+	return func(c draw.Canvas, place func(x, y float64) vg.Point) {
+		at := func(value, row float64) vg.Point { return place(q.position(value), row) }
 		for _, limit := range floors {
 			x := at(limit.points[0].value, 0).X
 			c.StrokeLine2(limit.style.line(), x, c.Min.Y, x, c.Max.Y)
@@ -73,7 +74,9 @@ func paintDots(rows, floors []curve, q quantity) painter {
 			p, y := row.points[0], -float64(i)
 			c.StrokeLines(draw.LineStyle{Color: translucent(row.style.colour, 0.4), Width: 5}, []vg.Point{at(p.low, y), at(p.high, y)})
 			row.style.mark(c, at(p.value, y), 1.5*markerRadius)
-			c.FillText(figures, at(p.high, y).Add(vg.Point{X: 9, Y: 1}), q.format(p.value))
+			written, start := q.format(p.value), at(p.high, y).Add(vg.Point{X: 9, Y: 1})
+			fill(c, paper, figures.Rectangle(written).Add(start)) // a floor may pass behind it
+			c.FillText(figures, start, written)
 		}
 	}
 }

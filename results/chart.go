@@ -78,6 +78,9 @@ func newChart(records []Record) Chart {
 		for _, curve := range groupBy(group, append(without(c.free, apart...), runColumn)...) {
 			panel.Series = append(panel.Series, c.newSeries(curve, ofRun))
 		}
+		if c.Across != nil { // set each mode's runs side by side
+			slices.SortStableFunc(panel.Series, func(a, b Series) int { return c.Across.compare(&a.Records[0], &b.Records[0]) })
+		}
 		c.Panels = append(c.Panels, panel)
 	}
 	return c
