@@ -56,7 +56,7 @@ var resaved = []string{
 	header + "rma,put,4096,1234.5\n",
 	"\ufeffMy run\r\n\r\nSuite;Bench;Bytes;Median US;notes\r\n;;;;\r\nRMA;Put;4.096;1.234,5;fine\r\n",
 	"median_us\tsuite\tbench\tbytes\r1,234.50\trma\tput\t4,096\r",
-	header + "\"rma\", put ,4.096E+03,\"1234,5\"\n" + header,
+	header + "\"rma\", put ,\"4,096E+03\",\"1234,5\"\n" + header,
 	"\xff\xfe" + strings.Join(strings.Split(header+"rma,put,4096,1234.5\n", ""), "\x00") + "\x00",
 }
 
@@ -76,6 +76,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		{header, "no rows"},
 		{header + "rma,put,8,NaN\n", `line 2: median_us: "NaN"`},
 		{header + "rma,put,-8,1\n", `line 2: bytes: "-8"`},
+		{header + "rma,put,8,\"1,5\"\nrma,put,4.096E+03,1\n", "line 3: bytes"},
 		{header + "rma,put,8,0\n", "above zero"},
 		{header + "rma,put,8,1,5\n", "5 cells"},
 		{header + "rma,\"put,8,1\n", "line 2"},

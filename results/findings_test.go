@@ -83,7 +83,7 @@ func TestBrokenGuidelines(t *testing.T) {
 
 func TestTablePutsSizesDownAndModesAcross(t *testing.T) {
 	const want = `rma put: time per operation (2 ranks)
-   size      lock     flush 
+   size     lock     flush 
   1 KiB  4.00 µs    500 ns*
   2 KiB  4.00 µs   4.00 µs 
   4 KiB  9.00 µs         - 

@@ -27,8 +27,9 @@ var (
 
 func newNumberStyle(decimal, thousands string) numberStyle {
 	grouped := `[1-9]\d{0,2}([` + thousands + " '’\u00a0\u202f" + `]\d{3})+`
+	fraction := `([` + decimal + `]\d*)?`
 	return numberStyle{
-		regexp.MustCompile(`^\+?(\d*|` + grouped + `)([` + decimal + `]\d*)?([eE][-+]?\d+)?$`),
+		regexp.MustCompile(`^\+?(\d*` + fraction + `([eE][-+]?\d+)?|` + grouped + fraction + `)$`),
 		strings.NewReplacer(decimal, ".", thousands, "", " ", "", "'", "", "’", "", "\u00a0", "", "\u202f", ""),
 	}
 }
@@ -51,6 +52,9 @@ func (c *Column) numberKind() string {
 }
 
 func (c *Column) parseNumber(cell string, style numberStyle) (float64, bool) {
+	if strings.HasSuffix(c.Name, "_percent") {
+		cell = strings.TrimSpace(strings.TrimSuffix(cell, "%"))
+	}
 	value, ok := style.parse(cell)
 	_, whole := c.field(&Record{}).(*int)
 	return value, ok && (!whole || value == math.Trunc(value))
