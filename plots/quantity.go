@@ -95,10 +95,10 @@ func (q quantity) caption(records []results.Record, intervals string) string {
 		launches.add(float64(r.Launches))
 		confidence.add(r.Confidence)
 	}
-	switch {
-	case launches.high == 0:
+	switch launches.high {
+	case 0:
 		return ""
-	case launches.high == 1:
+	case 1:
 		return "One launch, so no intervals."
 	}
 	caption := fmt.Sprintf("Medians of %s launches.", launches.text("%.0f"))

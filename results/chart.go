@@ -117,7 +117,7 @@ func (c *Chart) Records() []Record { return c.records }
 
 // AboutBandwidth reports whether the benchmark exists to measure a rate, not a time.
 func (c *Chart) AboutBandwidth() bool {
-	return (strings.HasSuffix(c.Bench, "bw") || c.Suite == "io") &&
+	return (strings.Contains(c.Bench, "bw") || strings.HasSuffix(c.Bench, "rate") || c.Suite == "io") &&
 		slices.ContainsFunc(c.records, func(r Record) bool { return r.MBPerS > 0 })
 }
 

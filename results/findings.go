@@ -177,13 +177,15 @@ func (s stretch) margins() string {
 		return ""
 	}
 	least, most := formatRatio(slices.Min(ratios)), formatRatio(slices.Max(ratios))
-	switch {
-	case len(ratios) < len(s.outcomes):
-		return " (by up to " + most + ")"
-	case least == most:
-		return " (by " + most + ")"
+	if len(ratios) < len(s.outcomes) {
+		most = "up to " + most
+	} else if least != most {
+		most = least + " to " + most
 	}
-	return " (by " + least + " to " + most + ")"
+	if len(s.leaders) > 1 {
+		return " (" + most + " ahead of the rest)"
+	}
+	return " (by " + most + ")"
 }
 
 func mostFrequentLeader(outcomes []outcome, mode *Column) string {

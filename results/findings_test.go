@@ -46,7 +46,7 @@ func TestFindingsSayWhoWinsWhere(t *testing.T) {
 	for want, records := range map[string][]Record{
 		"flush wins up to 2 KiB (by 2.0x to 4.0x); a tie at 4 KiB; lock wins from 8 KiB (by 1.5x)": slices.Concat(
 			putCurve("lock", 4, 4, 4, 4, 4), putCurve("flush", 1, 2, 4.19, 6, 6)),
-		"lock and flush tie for first throughout (by 3.0x)": slices.Concat(
+		"lock and flush tie for first throughout (3.0x ahead of the rest)": slices.Concat(
 			putCurve("lock", 1, 1), putCurve("flush", 1, 1), putCurve("fence", 3, 3)),
 		"no steady winner; lock wins or ties at 3 of 5 points": slices.Concat(
 			putCurve("lock", 1, 3, 1, 3, 1), putCurve("flush", 2, 2, 2, 2, 2)),

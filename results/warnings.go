@@ -33,7 +33,8 @@ func Warnings(measurements []Measurement) []string {
 		worst := slices.MaxFunc(unsteady, func(a, b Record) int { return cmp.Compare(a.Spread, b.Spread) })
 		warnings = append(warnings, fmt.Sprintf(
 			"Launches disagree by more than %s at %d of %d points, most (%s) at %s. More launches or a quieter machine would help.",
-			formatRatio(disagreement), len(unsteady), len(records), formatRatio(worst.Spread), describe(&worst, telling(records))))
+			formatRatio(disagreement), len(unsteady), len(records), formatRatio(worst.Spread),
+			describe(&worst, telling(filter(records, func(r Record) bool { return r.Bench == worst.Bench })))))
 	}
 	return warnings
 }
