@@ -67,7 +67,7 @@ func (s Session) Run(ctx context.Context, catalog Catalog) error {
 	took, warnings := time.Since(run.Started), results.Warnings(measurements)
 	if s.Budget > 0 && took > s.Budget {
 		warnings = append(warnings, fmt.Sprintf(
-			"The least that these points need is more than the budget of %s. Fewer sizes or benchmarks would fit.", s.Budget))
+			"The run took %s, more than its budget. Fewer sizes or benchmarks would fit.", took.Round(time.Millisecond)))
 	}
 	if failure != nil {
 		warnings = append(warnings, "The run stopped early: these are the points that it finished.")
