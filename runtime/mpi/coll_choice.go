@@ -104,7 +104,7 @@ func explain(table *tuning.Table, call Case, ranks int, crowded bool, opts []Opt
 	}
 	facts := tuning.Facts{
 		Collective: collective, Ranks: ranks, Crowded: crowded,
-		Commutative: !call.NonCommutative || !collective.Reduces(), SharedMemory: !call.NonBlocking && coll.SharedForms,
+		Commutative: !call.NonCommutative || !collective.Reduces(), SharedMemory: !call.NonBlocking,
 	}
 	if collective.SharesSize() && collective != plan.Barrier {
 		facts.Bytes = call.Bytes

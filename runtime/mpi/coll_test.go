@@ -267,18 +267,14 @@ func tryAlgorithm(world *mpi.Comm, collective string, algorithm mpi.AlgorithmInf
 	return nil
 }
 
-// eachAlgorithm calls f for "auto" and for every algorithm that can serve a blocking call.
-func eachAlgorithm(world *mpi.Comm, collective string, f func(mpi.AlgorithmInfo) error) error {
+// eachAlgorithm calls f for "auto" and for every algorithm.
+func eachAlgorithm(collective string, f func(mpi.AlgorithmInfo) error) error {
 	algorithms, err := mpi.Algorithms(collective)
 	if err != nil {
 		return err
 	}
 	for _, algorithm := range append(algorithms, mpi.AlgorithmInfo{Name: "auto"}) {
-		if _, err := world.Explain(mpi.Case{Collective: collective}, mpi.Algorithm(algorithm.Name)); err != nil {
-			if algorithm.Name != "shm" {
-				return err
-			}
-		} else if err := f(algorithm); err != nil {
+		if err := f(algorithm); err != nil {
 			return err
 		}
 	}
@@ -293,7 +289,7 @@ var dataCollectives = []string{
 func TestEveryAlgorithmAgainstASequentialResult(t *testing.T) {
 	body := func(world *mpi.Comm) error {
 		for _, collective := range dataCollectives {
-			err := eachAlgorithm(world, collective, func(a mpi.AlgorithmInfo) error { return tryAlgorithm(world, collective, a) })
+			err := eachAlgorithm(collective, func(a mpi.AlgorithmInfo) error { return tryAlgorithm(world, collective, a) })
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gobench/gobench/runtime/internal/coll"
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/group"
 )
@@ -78,11 +79,11 @@ func (c *Comm) Create(g *Group) (*Comm, error) {
 // Operations under way on it still complete.
 func (c *Comm) Free() error {
 	const op = "Free"
-	if c.state().Messages.Context == 0 {
+	if c.state().Messages.Context == comm.WorldID {
 		return c.fail(op, comm.Invalid("the world cannot be freed"))
 	}
-	if c.state().Freed.Swap(true) {
-		return c.fail(op, ErrFreed)
+	if err := coll.Of(c.state()).Free(); err != nil {
+		return c.fail(op, err)
 	}
 	return nil
 }

@@ -8,14 +8,11 @@ import (
 	"github.com/gobench/gobench/runtime/internal/tuning"
 )
 
-// SharedForms says whether blocking calls can run the algorithms that are not plans.
-const SharedForms = false
-
 // choose returns the algorithm for a checked call.
 func (r *Runner) choose(k *Call, options *comm.Options, blocking bool) (tuning.Choice, error) {
 	choice, err := r.table.Grant(tuning.Facts{
 		Collective: k.Collective, Ranks: r.size, Bytes: k.size, Commutative: k.commutative,
-		Crowded: r.channel.Engine.Crowded(), SharedMemory: blocking && SharedForms,
+		Crowded: r.channel.Engine.Crowded(), SharedMemory: blocking,
 	}, WishOf(options))
 	if err != nil {
 		return choice, comm.Invalid("%w", err)

@@ -1,5 +1,5 @@
 // Package coll carries out collective calls: it checks their arguments, chooses an algorithm, and
-// has the engine drive that algorithm's plan.
+// has the engine drive that algorithm's plan, or runs its flat form.
 package coll
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
+	"github.com/gobench/gobench/runtime/internal/flat"
 	"github.com/gobench/gobench/runtime/internal/plan"
 	"github.com/gobench/gobench/runtime/internal/tuning"
 )
@@ -20,6 +21,7 @@ type Runner struct {
 	channel    *engine.Channel
 	rank, size int
 	table      *tuning.Table
+	board      *flat.Board // made by the first flat call
 
 	// Each operation has a tag of its own, counted off in the order of the calls.
 	started, prepared int
@@ -53,7 +55,12 @@ func (r *Runner) Run(ctx context.Context, name string, k *Call, options *comm.Op
 	if err != nil {
 		return err
 	}
-	_, err = r.startPlan(name, k, choice).Wait(ctx)
+	if choice.Algorithm.IsPlan() {
+		_, err = r.startPlan(name, k, choice).Wait(ctx)
+	} else if err = r.runFlat(ctx, k, choice.Segment); err != nil {
+		r.channel.Revoke()
+		err = r.channel.Fail(name, engine.Absent, engine.Absent, err)
+	}
 	r.leave()
 	return err
 }

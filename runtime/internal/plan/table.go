@@ -187,9 +187,9 @@ func (c Collective) Names() []string {
 func (a *Algorithm) IsPlan() bool { return a.build != nil }
 
 // Segmented reports whether Call.Segment shapes the plan: it does wherever each
-// element of the vector is treated on its own.
+// element of the vector is treated on its own, and in every shared-memory form that moves data.
 func (a *Algorithm) Segmented() bool {
-	return a.IsPlan() && Bcast <= a.Collective && a.Collective <= Exscan
+	return Bcast <= a.Collective && (a.Collective <= Exscan || !a.IsPlan())
 }
 
 // Obstacle returns why the algorithm cannot serve a call, or "" if it can.

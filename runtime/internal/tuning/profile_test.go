@@ -54,7 +54,7 @@ func TestParseNamesTheDamage(t *testing.T) {
 		{"allreduce", "alreduce", `f:6: no collective is called "alreduce"`},
 		{"allreduce", "alltoallv", "f:6: a rule for alltoallv cannot depend on bytes"},
 		{"=ring", "=rung", `f:6: allreduce has no algorithm "rung"; it has reduce_bcast`},
-		{"=ring", "=shm", "f:6: allreduce algorithm shm takes no segment size"},
+		{"=ring", "=ring radix=3", "f:6: allreduce algorithm ring takes no radix"},
 		{"=ring", " = ring", "f:6: \"algorithm\" in the rule for \"allreduce\" is not NAME=VALUE"},
 		{" algorithm=ring", "", "f:6: the rule has no algorithm"},
 		{"2-4", "4-2", "f:6: a range is negative, or ends before it starts"},
