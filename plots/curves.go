@@ -13,7 +13,11 @@ import (
 	"github.com/gobench/gobench/results"
 )
 
-const bandOpacity = 0.16
+const (
+	bandOpacity = 0.16
+	// farFloor is the ratio beyond which a floor explains nothing and would flatten the curves.
+	farFloor = 100
+)
 
 // curve is a series or a floor, ready to draw.
 type curve struct {
@@ -80,7 +84,7 @@ func xOf(chart *results.Chart, r *results.Record) (x float64) {
 func seriesCurves(chart *results.Chart, p results.Panel, q quantity, styles *palette) []curve {
 	var curves []curve
 	for _, s := range p.Series {
-		c := curve{label: s.Name(), style: styles.ofSeries(chart, s)}
+		c := curve{label: cmp.Or(s.Name(), chart.Bench), style: styles.ofSeries(chart, s)}
 		for _, r := range s.Records {
 			if e, ok := q.of(&r); ok {
 				c.points = append(c.points, curvePoint{xOf(chart, &r), e})
@@ -107,12 +111,18 @@ func floorCurves(chart *results.Chart, p results.Panel, q quantity, styles *pale
 			if len(styles.runs) > 1 {
 				c.label += ", " + run
 			}
-			if len(c.points) > 0 {
+			if slices.ContainsFunc(runs[run], func(r results.Record) bool { return limit.near(&r, q) }) {
 				curves = append(curves, c)
 			}
 		}
 	}
 	return curves
+}
+
+func (f floor) near(r *results.Record, q quantity) bool {
+	e, ok := q.of(r)
+	limit := f.value(r)
+	return ok && limit < e.value*farFloor && e.value < limit*farFloor
 }
 
 func (f floor) points(chart *results.Chart, records []results.Record) []curvePoint {

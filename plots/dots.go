@@ -1,7 +1,6 @@
 package plots
 
 import (
-	"cmp"
 	"math"
 
 	"gonum.org/v1/plot"
@@ -42,7 +41,7 @@ func dotFigure(chart *results.Chart, q quantity, styles *palette) figure {
 			axes.Add(grid, paintDots(rows, floors, q))
 			labels := make([]string, len(rows))
 			for i, row := range rows {
-				labels[i] = cmp.Or(row.label, chart.Bench)
+				labels[i] = row.label
 			}
 			setRowAxis(&axes.Y, labels)
 			setValueAxis(&axes.X, q, span{values.low, values.high * math.Pow(max(values.high/values.low, 5), roomForFigures)})

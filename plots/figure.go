@@ -46,20 +46,20 @@ type legendEntry struct {
 }
 
 func newFigure(chart *results.Chart, what string) figure {
-	f := figure{
-		name:     chart.Suite + "-" + chart.Bench + "-" + what,
-		title:    chart.Suite + " " + chart.Bench + ": " + what,
-		subtitle: chart.Fixed,
+	f := figure{title: chart.Suite + " " + chart.Bench, subtitle: chart.Fixed}
+	if what != chart.Bench {
+		f.title += ": " + what
 	}
+	f.name = f.title
 	if chart.Across != nil {
 		f.title += " by " + chart.Across.Title
 	}
 	return f
 }
 
-// addLegend adds an entry unless it is unnamed or there already.
+// addLegend adds an entry unless it is there already.
 func (f *figure) addLegend(label string, swatch func(draw.Canvas, vg.Rectangle)) {
-	if label != "" && !slices.ContainsFunc(f.legend, func(e legendEntry) bool { return e.label == label }) {
+	if !slices.ContainsFunc(f.legend, func(e legendEntry) bool { return e.label == label }) {
 		f.legend = append(f.legend, legendEntry{label, swatch})
 	}
 }

@@ -71,6 +71,9 @@ func newChart(records []Record) Chart {
 	if len(c.free) > 0 && (c.free[0].Role == Mode || distinct(records, c.free[0]) <= maxSettingsAcross) {
 		c.Across = c.free[0]
 	}
+	if c.Across == column("form") { // forms that each bring their own window or sync mode still compete
+		c.free = filter(c.free, func(axis *Column) bool { return axis == c.Across || !follows(records, axis, c.Across) })
+	}
 
 	apart := without(c.free, c.Across)
 	for _, group := range groupBy(records, apart...) {

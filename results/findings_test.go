@@ -105,3 +105,13 @@ func TestChartsFollowWhatVaries(t *testing.T) {
 		t.Errorf("got %+v", c)
 	}
 }
+
+func TestFormsWithTheirOwnSyncModesCompete(t *testing.T) {
+	got := Findings([]Record{
+		timed(Point{Bench: "distribute", Form: "bcast"}, 2),
+		timed(Point{Bench: "distribute", Form: "get", Sync: "fence"}, 1),
+	})
+	if !slices.Equal(got, []string{"distribute by form: get wins (by 2.0x)."}) {
+		t.Errorf("got %q", got)
+	}
+}
