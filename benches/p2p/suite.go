@@ -28,7 +28,7 @@ var (
 		func(p *results.Point) *int { return &p.Depth }, maxDepth).Defaulting("1", "64", "4096")
 
 	latencySizes = []int{8, 64, 256, 1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20, 4 << 20}
-	streamSizes  = []int{8, 64, 256, 1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10}
+	streamSizes  = []int{8, 64, 256, 1 << 10, 4 << 10, 16 << 10, 64 << 10, 256 << 10, 1 << 20}
 	someSizes    = []int{8, 1 << 10, 64 << 10, 1 << 20}
 	smallSizes   = []int{8, 1 << 10, 64 << 10}
 	oneWord      = []int{wordBytes}

@@ -37,7 +37,8 @@ func gobenchIn(t *testing.T, dir, args string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	cmd := exec.CommandContext(ctx, self, strings.Fields(args)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), asCommand+"=1")
+	// Under -race, every process would otherwise sleep for a second as it exits.
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), asCommand+"=1", "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 
