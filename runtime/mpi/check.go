@@ -27,15 +27,19 @@ func (c *Comm) checkSend(op string, src *shape.Buffer, to, tag int, opts []Optio
 
 // checkRecv checks the arguments of a receive, and applies its layout to dst.
 func (c *Comm) checkRecv(op string, dst *shape.Buffer, from, tag int, opts []Option, allowed comm.OptionKind) error {
-	var options comm.Options
 	err := c.checkEnvelope(from, tag, true)
 	if err == nil {
-		err = comm.Collect(&options, opts, allowed)
-	}
-	if err == nil {
-		err = comm.LayDestination(dst, options.Into)
+		err = layDestination(dst, opts, allowed)
 	}
 	return c.failTransfer(op, from, tag, err)
+}
+
+func layDestination(dst *shape.Buffer, opts []Option, allowed comm.OptionKind) error {
+	var options comm.Options
+	if err := comm.Collect(&options, opts, allowed); err != nil {
+		return err
+	}
+	return comm.LayDestination(dst, options.Into)
 }
 
 func (c *Comm) checkEnvelope(peer, tag int, wildcards bool) error {

@@ -74,12 +74,15 @@ func TestAReceiveOutlivesItsCommunicator(t *testing.T) {
 		dup, got := expect.Value(world.Dup()), make([]byte, 5000)
 		expect.Is(world.Free(), mpi.ErrArgument)
 		if world.Rank() == 1 {
+			expect.OK(mpi.Ssend(dup, got[:7], 0, 0))
 			awaitSignal(world, 0)
 			expect.OK(mpi.Send(world, noise(1, 10), 0, 0))
 			return mpi.Send(dup, noise(2, len(got)), 0, 0)
 		}
+		probed := expect.Value(mpi.Mprobe[byte](dup, 1, 0))
 		recv := mpi.Irecv(dup, got, mpi.AnySource, mpi.AnyTag)
 		expect.OK(dup.Free())
+		expect.Equal(expect.Value(probed.Recv(make([]byte, 10))).Count, 7)
 		expect.Is(dup.Free(), mpi.ErrFreed)
 		expect.Is(mpi.Send(dup, got, 1, 0), mpi.ErrFreed)
 		signal(world, 1)

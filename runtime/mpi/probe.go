@@ -52,8 +52,8 @@ func (m Message[T]) Irecv(dst []T, opts ...Option) Request {
 		return failed(comm.Invalid("%s of a message that no probe found", op))
 	}
 	buffer := comm.Erase(dst)
-	if err := m.comm.checkRecv(op, &buffer, AnySource, AnyTag, opts, comm.IntoOption); err != nil {
-		return failed(err)
+	if err := layDestination(&buffer, opts, comm.IntoOption); err != nil {
+		return failed(m.comm.failTransfer(op, m.Source, m.Tag, err))
 	}
 	return Request(m.match.Irecv(op, &buffer))
 }

@@ -89,7 +89,7 @@ func (c *Comm) sendrecv(op string, dst shape.Buffer, from, recvTag int, src shap
 	messages := &c.state().Messages
 	send := Request(messages.Isend(op, &src, to, sendTag, engine.Standard))
 	status, err := messages.Recv(c.context(), op, &dst, from, recvTag)
-	if failure := c.finish(send); failure != nil {
+	if _, failure := send.WaitContext(c.context()); failure != nil {
 		err = errors.Join(err, failure)
 	}
 	return Status(status), err

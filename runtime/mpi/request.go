@@ -55,9 +55,12 @@ func (r Request) Cancel() bool { return r.handle().Cancel() }
 // WaitAll waits for every request, even if some fail, and joins their errors. For the status of
 // each, call Wait on each instead: all operations make progress whichever is waited for.
 func WaitAll(requests ...Request) (err error) {
-	for _, r := range requests {
-		if _, failure := r.Wait(); failure != nil {
+	for len(requests) > 0 {
+		if _, failure := requests[0].Wait(); failure != nil {
 			err = errors.Join(err, failure)
+		}
+		if requests = requests[1:]; len(requests) > 0 {
+			requests = requests[engine.Results(requests):]
 		}
 	}
 	return err

@@ -234,3 +234,32 @@ func TestSendsFinishWhileTheSenderComputes(t *testing.T) {
 		})
 	}
 }
+
+func TestEveryResultIsDeliveredOnce(t *testing.T) {
+	testjob.Default.Run(t, 1, func(world *mpi.Comm) error {
+		requests := []mpi.Request{mpi.Isend(world, []int{1}, 0, 0), mpi.Isend(world, []int{1}, mpi.NullRank, 0), mpi.Isend(world, []int{1}, 9, 0)}
+		expect.Is(mpi.WaitAll(requests...), mpi.ErrArgument)
+		index, _, err := mpi.WaitAny(requests)
+		expect.Equal(index, mpi.Undefined)
+		return err
+	})
+}
+
+// The sender never waits in the runtime, so it reads its credit only when it runs short.
+func TestShortSendsStayEagerWhileTheReceiverKeepsUp(t *testing.T) {
+	received := make(chan struct{})
+	testjob.Tiny.Run(t, 2, func(world *mpi.Comm) error {
+		data := make([]byte, 100)
+		for range 200 {
+			if world.Rank() == 0 {
+				expect.OK(errors.Join(mpi.Send(world, data, 1, 1), mpi.Send(world, data, 1, 2)))
+				<-received
+			} else {
+				expect.Value(mpi.Recv(world, data, 0, 2))
+				expect.Value(mpi.Recv(world, data, 0, 1))
+				received <- struct{}{}
+			}
+		}
+		return nil
+	})
+}

@@ -27,24 +27,24 @@ const BufferOverhead = engine.BufferOverhead
 // short message, and only after the matching receive has started for a long one, so two ranks that
 // both Send before they Recv can deadlock: use [Sendrecv] or [Isend]. It takes the option [From].
 func Send[T any](c *Comm, src []T, to, tag int, opts ...Option) error {
-	return c.finish(c.isend("Send", comm.Erase(src), to, tag, engine.Standard, opts))
+	return c.send("Send", comm.Erase(src), to, tag, engine.Standard, opts)
 }
 
 // Ssend is a [Send] that returns only after the matching receive has started.
 func Ssend[T any](c *Comm, src []T, to, tag int, opts ...Option) error {
-	return c.finish(c.isend("Ssend", comm.Erase(src), to, tag, engine.Synchronous, opts))
+	return c.send("Ssend", comm.Erase(src), to, tag, engine.Synchronous, opts)
 }
 
 // Bsend is a [Send] that never waits for the receive. What cannot leave at once is copied to the
 // send buffer; see [SetSendBuffer].
 func Bsend[T any](c *Comm, src []T, to, tag int, opts ...Option) error {
-	return c.finish(c.isend("Bsend", comm.Erase(src), to, tag, engine.Buffered, opts))
+	return c.send("Bsend", comm.Erase(src), to, tag, engine.Buffered, opts)
 }
 
 // Rsend is a [Send] by which the caller promises that the receive is posted. It behaves as Send
 // does, so a broken promise does no harm.
 func Rsend[T any](c *Comm, src []T, to, tag int, opts ...Option) error {
-	return c.finish(c.isend("Rsend", comm.Erase(src), to, tag, engine.Standard, opts))
+	return c.send("Rsend", comm.Erase(src), to, tag, engine.Standard, opts)
 }
 
 // Isend starts a [Send]. Any error comes from the request.
@@ -101,7 +101,7 @@ func SetSendBuffer(c *Comm, bytes int) error {
 // SetEagerLimit sets the longest message, in bytes, that this rank sends before its receive is
 // known, and returns the limit before. Longer ones wait for their receive, and can then move with
 // one copy. With -1 every message waits. With math.MaxInt none does, until a receiver holds as
-// much unmatched data as it will.
+// much unmatched data as it will. Messages to the rank itself never wait.
 func SetEagerLimit(c *Comm, bytes int) (previous int) {
 	c.engine().Adjust(func(limits *engine.Limits) { previous, limits.Eager = limits.Eager, bytes })
 	return previous
@@ -116,13 +116,13 @@ func (c *Comm) isend(op string, src shape.Buffer, to, tag int, mode engine.Mode,
 	return Request(c.state().Messages.Isend(op, &src, to, tag, mode))
 }
 
-// finish waits for a request under the communicator's context.
-func (c *Comm) finish(r Request) error {
-	if r.handle() == engine.Succeeded() {
-		return nil
+func (c *Comm) send(op string, src shape.Buffer, to, tag int, mode engine.Mode, opts []Option) error {
+	if !c.plainly(&src, to, tag, opts) {
+		if err := c.checkSend(op, &src, to, tag, opts, comm.FromOption); err != nil {
+			return err
+		}
 	}
-	_, err := r.WaitContext(c.context())
-	return err
+	return c.state().Messages.Send(c.context(), op, &src, to, tag, mode)
 }
 
 func (c *Comm) sendInit(op string, src shape.Buffer, to, tag int, mode engine.Mode, opts []Option) (*Persistent, error) {

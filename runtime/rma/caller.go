@@ -34,6 +34,7 @@ type caller struct {
 // pendingCall is what only the origin knows about a call.
 type pendingCall struct {
 	target  *target
+	missed  *atomic.Bool
 	dst     shape.Buffer
 	at      int
 	bulkEnd uint32
@@ -89,7 +90,7 @@ func (c *caller) post(x *transfer, run shape.Run, at int) int {
 		x.src.ReadAt(c.area.Bulk[payloadAt:][:inSize], at)
 	}
 	p := &c.pending[number&uint64(len(c.pending)-1)]
-	p.target, p.bulkEnd = t, bulkEnd
+	p.target, p.missed, p.bulkEnd = t, x.missed, bulkEnd
 	if kernel.Publish64(&t.lastCall, number); outSize > 0 {
 		p.dst, p.at = x.dst, at
 		kernel.Publish64(&t.lastFetch, number)
@@ -118,13 +119,13 @@ func (c *caller) retire() bool {
 	for ; number <= c.posted && slotOf(&c.area, number).Stamp.Load() == answeredStamp(number); number++ {
 		body, p := callIn(slotOf(&c.area, number)), &c.pending[number&uint64(len(c.pending)-1)]
 		if body.missed {
-			p.target.missed.Store(true)
+			p.missed.Store(true)
 		} else if body.action.fetches() {
 			out, _ := body.payload(&c.area)
 			p.dst.WriteAt(out, p.at)
 		}
 		c.bulkStart = p.bulkEnd
-		p.target, p.dst.Data = nil, nil
+		p.target, p.missed, p.dst.Data = nil, nil, nil
 	}
 	if number == first {
 		return false

@@ -11,7 +11,7 @@ import (
 // Every kind of window has a segment that all of its ranks map, so that synchronization never
 // needs the target's help. Windows that allocate their memory keep it there too.
 type control struct {
-	arrivals *atomic.Uint64
+	meetings *meetingControl
 	targets  []targetControl
 	updating *atomic.Uint32 // this rank's entry in targets
 	pairs    []pairControl
@@ -23,9 +23,12 @@ type control struct {
 // spacing keeps words that different ranks write out of each other's pair of cache lines.
 const spacing = 2 * shm.LineSize
 
-type paddedCounter struct {
-	atomic.Uint64
-	_ [spacing - 8]byte
+// meetingControl serves Fence and Free, which all ranks must call in the same order.
+type meetingControl struct {
+	arrivals atomic.Uint64
+	// lastMeeting is the first meeting to which a rank came from Free, and leavers counts those that did.
+	lastMeeting, leavers atomic.Uint64
+	_                    [spacing - 24]byte
 }
 
 type targetControl struct {
@@ -60,8 +63,8 @@ func (c *control) pair(a, b int) *pairControl {
 // plan lays the segment out in memory, which may be nil, and returns its size.
 func (c *control) plan(memory []byte, kind Kind, ranks, dataSize int) int {
 	p := shm.Plan{Memory: memory}
-	if counters := shm.Place[paddedCounter](&p, 1); counters != nil {
-		c.arrivals = &counters[0].Uint64
+	if meetings := shm.Place[meetingControl](&p, 1); meetings != nil {
+		c.meetings = &meetings[0]
 	}
 	c.targets = shm.Place[targetControl](&p, ranks)
 	c.pairs = shm.Place[pairControl](&p, ranks*(ranks+1)/2)

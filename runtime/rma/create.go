@@ -42,7 +42,7 @@ func CreateDynamic[T any](c *mpi.Comm) (*Window[T], error) {
 func newWindow[T any](c *mpi.Comm, op string, kind Kind, n int, local []T) (*Window[T], error) {
 	w := new(Window[T])
 	memory := comm.Erase(local)
-	w.channel, w.kind, w.elem = &(*comm.Comm)(c).State().Messages, kind, memory.Elem
+	w.channel, w.kind, w.elem = (*comm.Comm)(c).State().Messages.Apart(), kind, memory.Elem
 	w.scalar, _ = kernel.TypeOf[T]()
 	w.word = w.scalar != kernel.Opaque && w.scalar != kernel.Complex64 && (w.elem == 4 || w.elem == 8)
 	if err := w.build(c, n, memory.Data); err != nil {

@@ -50,8 +50,9 @@ func (w *window) newEpoch(kind epochKind, target int) epochID {
 func publish(open *atomic.Uint64, id epochID) { kernel.Publish64(open, uint64(id)) }
 
 var (
-	errEnded    = fmt.Errorf("%w: the epoch has ended", ErrEpoch)
-	errNoWindow = fmt.Errorf("%w: the epoch was never opened", ErrEpoch)
+	errEnded         = fmt.Errorf("%w: the epoch has ended", ErrEpoch)
+	errUnlikeMeeting = fmt.Errorf("%w: some ranks called Fence where others called Free, which has ended the window", ErrEpoch)
+	errNoWindow      = fmt.Errorf("%w: the epoch was never opened", ErrEpoch)
 )
 
 // misuse is safe on the nil window of a zero Epoch.
@@ -165,7 +166,7 @@ func (w *window) dropFence() error {
 }
 
 // Fence completes every rank's transfers since the last fence, and opens the next epoch, on all
-// ranks. It is collective. An epoch in which this rank makes no transfer needs no closing.
+// ranks. It is collective. An epoch in which no rank makes a transfer needs no closing.
 func (w *Window[T]) Fence() (Epoch[T], error) {
 	id, err := w.fence()
 	if err != nil {
@@ -186,6 +187,11 @@ func (w *window) fence() (epochID, error) {
 	w.mu.Unlock()
 	missed := w.flushAll(false)
 	err := w.meet()
+	if last := w.control.meetings.lastMeeting.Load(); last != 0 && last <= w.meetings {
+		w.freed.Store(true)
+		publish(&w.open, 0)
+		err = errUnlikeMeeting
+	}
 	kernel.Publish32(&w.meeting, 0)
 	if err == nil {
 		err = missed
@@ -195,5 +201,5 @@ func (w *window) fence() (epochID, error) {
 
 func (w *window) meet() error {
 	w.meetings++
-	return w.channel.Meet(context.Background(), w.control.arrivals, w.meetings)
+	return w.channel.Meet(context.Background(), &w.control.meetings.arrivals, w.meetings)
 }

@@ -82,11 +82,11 @@ func (t *target) flush(last *atomic.Uint64) error {
 	if err := t.caller.await(last.Load()); err != nil {
 		return err
 	}
-	return t.takeMiss()
+	return takeMiss(&t.missed)
 }
 
-func (t *target) takeMiss() error {
-	if t.missed.Load() && t.missed.Swap(false) {
+func takeMiss(missed *atomic.Bool) error {
+	if missed.Load() && missed.Swap(false) {
 		return errDetached
 	}
 	return nil

@@ -1,8 +1,10 @@
 package rma_test
 
 import (
+	"context"
 	"math"
 	"testing"
+	"time"
 
 	"github.com/gobench/gobench/runtime/internal/expect"
 	"github.com/gobench/gobench/runtime/internal/testjob"
@@ -194,6 +196,62 @@ func TestNothingTouchesARegionAfterDetach(t *testing.T) {
 			expect.Is(err, rma.ErrRange)
 		}
 		f.barrier()
+		return f.Free()
+	})
+}
+
+func TestFenceAgainstFreeEndsTheWindow(t *testing.T) {
+	for _, kind := range kinds {
+		testjob.Default.Run(t, 2, func(world *mpi.Comm) error {
+			f := open[int64](world, kind, 2)
+			if world.Rank() == 1 {
+				expect.Is(f.Free(), rma.ErrEpoch)
+			} else {
+				expect.Is(expect.Err(f.Fence()), rma.ErrEpoch)
+				expect.Is(expect.Err(f.Lock(1, rma.Exclusive)), mpi.ErrFreed)
+			}
+			return nil
+		})
+	}
+}
+
+func TestAWindowOutlivesTheFailureOfItsCommunicator(t *testing.T) {
+	testjob.Default.Run(t, 3, func(world *mpi.Comm) error {
+		f := open[int64](expect.Value(world.Dup()), "create", 1)
+		if world.Rank() == 0 {
+			ended, cancel := context.WithCancel(t.Context())
+			cancel()
+			expect.Is(mpi.Barrier(f.world.WithContext(ended)), context.Canceled)
+		}
+		time.Sleep(time.Duration(world.Rank()) * 3 * time.Millisecond)
+		for i, mode := range []string{"fence", "pscw"} {
+			f.toRight(mode, func(e rma.Epoch[int64], target int) { expect.OK(e.Put(series(i+1, 1), target, 0)) })
+			expect.Same(f.local, series(i+1, 1))
+		}
+		return f.Free()
+	})
+}
+
+func TestADetachedRegionFailsOnlyItsOwnTransfers(t *testing.T) {
+	put, detached := make(chan struct{}), make(chan struct{})
+	testjob.Refused.Run(t, 2, func(world *mpi.Comm) error {
+		f := open[int64](world, "dynamic", 1)
+		doomed := make([]int64, 1)
+		offset := expect.Value(f.Attach(doomed))
+		if f.barrier(); world.Rank() == 1 {
+			<-put
+			expect.OK(f.Detach(offset))
+			close(detached)
+			return f.Free()
+		}
+		e := expect.Value(f.Lock(1, rma.Shared))
+		expect.OK(e.Put([]int64{1}, 1, offset))
+		close(put)
+		<-detached
+		expect.Value(e.FetchOp(5, 1, f.base, mpi.Sum))
+		if err := e.Unlock(); err != nil { // unless the target's background goroutine was quicker
+			expect.Is(err, rma.ErrRange)
+		}
 		return f.Free()
 	})
 }

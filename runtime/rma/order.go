@@ -1,7 +1,9 @@
 package rma
 
 import (
+	"cmp"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
@@ -22,12 +24,15 @@ type order struct {
 	rank    int
 	offset  int
 	reducer comm.Reducer
+	// missed is where a detached region is reported, or nil for the next flush.
+	missed *atomic.Bool
 }
 
 // transfer is an order that has been checked.
 type transfer struct {
 	effect
 	target   *target
+	missed   *atomic.Bool
 	src, dst shape.Buffer // at the origin
 	remote   *shape.Shape
 	offset   int // in bytes, as is size
@@ -41,7 +46,7 @@ func (w *window) transfer(o *order, dst, src []byte, opts []mpi.Option) error {
 		return err
 	}
 	x := transfer{
-		effect: effect{action: o.action}, target: t,
+		effect: effect{action: o.action}, target: t, missed: cmp.Or(o.missed, &t.missed),
 		src: shape.Buffer{Data: src, Elem: w.elem}, dst: shape.Buffer{Data: dst, Elem: w.elem},
 	}
 	if err = x.check(o, opts); err == nil && x.size > 0 {
@@ -50,26 +55,6 @@ func (w *window) transfer(o *order, dst, src []byte, opts []mpi.Option) error {
 	if err != nil {
 		return w.fail(o.name, o.rank, err)
 	}
-	return nil
-}
-
-// exchange is a transfer of one element whose buffers need not outlive the call.
-func (w *window) exchange(o *order, dst, src []byte) error {
-	scratch := engine.Borrow(len(dst) + len(src))
-	result, operands := scratch.Bytes[:len(dst)], scratch.Bytes[len(dst):]
-	clear(result)
-	copy(operands, src)
-	if err := w.transfer(o, result, operands, nil); err != nil {
-		return err
-	}
-	if o.rank != mpi.NullRank {
-		t := &w.targets[o.rank]
-		if err := t.flush(&t.lastFetch); err != nil {
-			return w.fail(o.name, o.rank, err)
-		}
-	}
-	copy(dst, result)
-	scratch.Return()
 	return nil
 }
 

@@ -2,43 +2,87 @@ package rma
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/gobench/gobench/runtime/internal/engine"
 	"github.com/gobench/gobench/runtime/mpi"
 )
 
-func completed(err error) mpi.Request {
+// completed returns the request of a transfer that needs no waiting for.
+func (w *window) completed(err error) mpi.Request {
 	if err != nil {
 		return mpi.Request(engine.Failed(err))
 	}
-	return mpi.Request(engine.Succeeded())
+	return mpi.Request(w.channel.Succeeded())
 }
 
-// fetching returns a request for the fetches from a rank so far, the last of which gave err.
-func (w *window) fetching(op string, rank int, err error) mpi.Request {
-	if err != nil || rank == mpi.NullRank || w.targets[rank].caller == nil {
-		return completed(err)
-	}
-	t := &w.targets[rank]
-	task := fetchTasks.Get().(*fetchTask)
-	*task = fetchTask{t, t.lastFetch.Load()}
-	return mpi.Request(w.channel.Start(op, task))
-}
-
-// fetchTask waits for the answer to a call.
-type fetchTask struct {
-	target *target
+// fetching is a transfer whose answer somebody waits for, apart from the epoch's others.
+type fetching struct {
+	caller *caller // nil if it is complete
 	call   uint64
+	missed atomic.Bool
 }
 
-var fetchTasks = sync.Pool{New: func() any { return new(fetchTask) }}
+var spareFetches = sync.Pool{New: func() any { return new(fetching) }}
 
-func (f *fetchTask) Advance(round *engine.Round) bool {
-	if !f.target.caller.poll(f.call) {
+func (w *window) startFetch(o order, dst, src []byte, opts []mpi.Option) (*fetching, error) {
+	f := spareFetches.Get().(*fetching)
+	o.missed = &f.missed
+	if err := w.transfer(&o, dst, src, opts); err != nil {
+		return nil, err
+	}
+	if o.rank != mpi.NullRank {
+		t := &w.targets[o.rank]
+		f.caller, f.call = t.caller, t.lastFetch.Load()
+	}
+	return f, nil
+}
+
+// finish recycles a complete fetch.
+func (f *fetching) finish() error {
+	err := takeMiss(&f.missed)
+	f.caller = nil
+	spareFetches.Put(f)
+	return err
+}
+
+// Advance implements [engine.Task].
+func (f *fetching) Advance(round *engine.Round) bool {
+	if f.caller != nil && !f.caller.poll(f.call) {
 		return false
 	}
-	round.Fail(f.target.takeMiss())
-	*f = fetchTask{}
-	fetchTasks.Put(f)
+	round.Fail(f.finish())
 	return true
+}
+
+func (w *window) request(o order, dst, src []byte, opts []mpi.Option) mpi.Request {
+	f, err := w.startFetch(o, dst, src, opts)
+	if err != nil {
+		return w.completed(err)
+	}
+	return mpi.Request(w.channel.Start(o.name, f))
+}
+
+// exchange fetches one element through buffers that need not outlive the call.
+func (w *window) exchange(o order, dst, src []byte) error {
+	scratch := engine.Borrow(len(dst) + len(src))
+	result, operands := scratch.Bytes[:len(dst)], scratch.Bytes[len(dst):]
+	clear(result)
+	copy(operands, src)
+	f, err := w.startFetch(o, result, operands, nil)
+	if err != nil {
+		return err
+	}
+	if f.caller != nil {
+		err = f.caller.await(f.call)
+	}
+	if err == nil {
+		err = f.finish()
+	}
+	if err != nil {
+		return w.fail(o.name, o.rank, err)
+	}
+	copy(dst, result)
+	scratch.Return()
+	return nil
 }

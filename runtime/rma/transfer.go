@@ -28,7 +28,7 @@ func (e Epoch[T]) Put(src []T, target, offset int, opts ...mpi.Option) error {
 		move(t.memory[offset*int(unsafe.Sizeof(src[0])):], kernel.Bytes(src))
 		return nil
 	}
-	return e.w.transfer(&order{"Put", put, e.id, target, offset, comm.Reducer{}}, nil, kernel.Bytes(src), opts)
+	return e.w.transfer(&order{"Put", put, e.id, target, offset, comm.Reducer{}, nil}, nil, kernel.Bytes(src), opts)
 }
 
 // Get reads a target's memory, from offset on, into dst. With [mpi.From] it reads the target
@@ -39,7 +39,7 @@ func (e Epoch[T]) Get(dst []T, target, offset int, opts ...mpi.Option) error {
 		move(bytes, t.memory[offset*int(unsafe.Sizeof(dst[0])):][:len(bytes)])
 		return nil
 	}
-	return e.w.transfer(&order{"Get", get, e.id, target, offset, comm.Reducer{}}, kernel.Bytes(dst), nil, opts)
+	return e.w.transfer(&order{"Get", get, e.id, target, offset, comm.Reducer{}, nil}, kernel.Bytes(dst), nil, opts)
 }
 
 // Accumulate sets each element of a target's memory, from offset on, to itself op the element of
@@ -50,14 +50,14 @@ func (e Epoch[T]) Accumulate(src []T, target, offset int, op mpi.Op[T], opts ...
 		t.accumulateHere(offset, kernel.Bytes(src), reducer) {
 		return nil
 	}
-	return e.w.transfer(&order{"Accumulate", accumulate, e.id, target, offset, reducer}, nil, kernel.Bytes(src), opts)
+	return e.w.transfer(&order{"Accumulate", accumulate, e.id, target, offset, reducer, nil}, nil, kernel.Bytes(src), opts)
 }
 
 // GetAccumulate is an [Epoch.Accumulate] that stores the elements as they were before in dst, which
 // must not overlap src. With [mpi.NoOp] it is an atomic get, and src may be nil. It takes the
 // options of [Epoch.Put], and [Result] for dst.
 func (e Epoch[T]) GetAccumulate(dst, src []T, target, offset int, op mpi.Op[T], opts ...mpi.Option) error {
-	o := order{"GetAccumulate", fetch, e.id, target, offset, comm.Reducer(op())}
+	o := order{"GetAccumulate", fetch, e.id, target, offset, comm.Reducer(op()), nil}
 	return e.w.transfer(&o, kernel.Bytes(dst), kernel.Bytes(src), opts)
 }
 
@@ -81,7 +81,7 @@ func (e Epoch[T]) fetchOp(name string, value T, target, offset int, reducer comm
 			return fromBits[T](bits), nil
 		}
 	}
-	return e.exchange(&order{name, fetch, e.id, target, offset, reducer}, value)
+	return e.exchange(order{name, fetch, e.id, target, offset, reducer, nil}, value)
 }
 
 // CompareAndSwap sets one element of a target's memory to desired if it has the bits of expected,
@@ -92,11 +92,11 @@ func (e Epoch[T]) CompareAndSwap(expected, desired T, target, offset int) (old T
 			return fromBits[T](bits), nil
 		}
 	}
-	return e.exchange(&order{"CompareAndSwap", swap, e.id, target, offset, comm.Reducer{}}, expected, desired)
+	return e.exchange(order{"CompareAndSwap", swap, e.id, target, offset, comm.Reducer{}, nil}, expected, desired)
 }
 
 // exchange updates one element by the general path, and waits for the answer.
-func (e Epoch[T]) exchange(o *order, operands ...T) (old T, err error) {
+func (e Epoch[T]) exchange(o order, operands ...T) (old T, err error) {
 	var result [1]T
 	err = e.w.exchange(o, kernel.Bytes(result[:]), kernel.Bytes(operands))
 	return result[0], err
@@ -121,20 +121,21 @@ func fromBits[T any](bits uint64) (value T) {
 
 // Rput is [Epoch.Put] with a request, which completes when src may be used again.
 func (e Epoch[T]) Rput(src []T, target, offset int, opts ...mpi.Option) mpi.Request {
-	return completed(e.Put(src, target, offset, opts...))
+	return e.w.completed(e.Put(src, target, offset, opts...))
 }
 
 // Raccumulate is [Epoch.Accumulate] with a request, which completes when src may be used again.
 func (e Epoch[T]) Raccumulate(src []T, target, offset int, op mpi.Op[T], opts ...mpi.Option) mpi.Request {
-	return completed(e.Accumulate(src, target, offset, op, opts...))
+	return e.w.completed(e.Accumulate(src, target, offset, op, opts...))
 }
 
 // Rget is [Epoch.Get] with a request, which completes when dst holds the data.
 func (e Epoch[T]) Rget(dst []T, target, offset int, opts ...mpi.Option) mpi.Request {
-	return e.w.fetching("Rget", target, e.Get(dst, target, offset, opts...))
+	return e.w.request(order{"Rget", get, e.id, target, offset, comm.Reducer{}, nil}, kernel.Bytes(dst), nil, opts)
 }
 
 // RgetAccumulate is [Epoch.GetAccumulate] with a request, which completes when dst holds the data.
 func (e Epoch[T]) RgetAccumulate(dst, src []T, target, offset int, op mpi.Op[T], opts ...mpi.Option) mpi.Request {
-	return e.w.fetching("RgetAccumulate", target, e.GetAccumulate(dst, src, target, offset, op, opts...))
+	o := order{"RgetAccumulate", fetch, e.id, target, offset, comm.Reducer(op()), nil}
+	return e.w.request(o, kernel.Bytes(dst), kernel.Bytes(src), opts)
 }

@@ -186,13 +186,19 @@ func (w *window) free() error {
 		w.freed.Store(true)
 	}
 	w.mu.Unlock()
-	if err == nil {
-		err = w.meet()
-	}
 	if err != nil {
 		return err
 	}
-	return w.release()
+	meetings := w.control.meetings
+	meetings.lastMeeting.CompareAndSwap(0, w.meetings+1)
+	meetings.leavers.Add(1)
+	if err := w.meet(); err != nil {
+		return err
+	}
+	if meetings.leavers.Load() != uint64(len(w.targets)) {
+		err = errUnlikeMeeting
+	}
+	return errors.Join(err, w.release())
 }
 
 func (w *window) release() error {

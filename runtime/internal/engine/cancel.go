@@ -43,9 +43,9 @@ func (e *Engine) cancel(r *request, cause error) {
 	case offered:
 		r.phase, r.err = withdrawing, cause
 		if p.link == nil {
-			e.discard(e.unexpected.where(true, func(m *entry[message]) bool { return m.item.sender == r })...)
+			e.withdraw(p, r.id)
 		} else {
-			e.reply(p, frame{r.entry.header(kindCancel, 0), terms{send: r.id}})
+			e.reply(p, frame{wire.Header{Kind: kindCancel}, terms{send: r.id}})
 		}
 	case running:
 		if r.channel.Context&CollectiveBit != 0 {
@@ -55,14 +55,10 @@ func (e *Engine) cancel(r *request, cause error) {
 }
 
 // withdraw answers a sender that wants its offer back.
-func (e *Engine) withdraw(m envelope, send uint32) {
-	if oldest := e.unexpected.findMessage(m); oldest != nil && oldest.item.offer.send == send {
-		e.discard(oldest.item)
-		return
+func (e *Engine) withdraw(p *peer, send uint32) {
+	if m := p.offers[send]; m != nil && m.entry.where != unqueued {
+		e.discard(m)
 	}
-	e.discard(e.unexpected.where(true, func(other *entry[message]) bool {
-		return other.envelope == m && other.item.offer.send == send
-	})...)
 }
 
 // discard drops unexpected messages, and tells the senders that wait for them.
@@ -71,8 +67,8 @@ func (e *Engine) discard(messages ...*message) {
 		p := &e.peers[m.entry.source]
 		e.unexpected.remove(&m.entry, true)
 		switch {
-		case m.sender != nil:
-			e.withdrawn(m.sender)
+		case m.offer.send != 0 && p.link == nil:
+			e.withdrawn(e.handles.get(m.offer.send))
 		case m.offer.send != 0:
 			e.reply(p, frame{wire.Header{Kind: kindWithdrawn}, terms{send: m.offer.send}})
 		case p.keeping == m:

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"math"
 
 	"github.com/gobench/gobench/runtime/internal/group"
 	"github.com/gobench/gobench/runtime/internal/kernel"
@@ -22,6 +23,13 @@ type Channel struct {
 
 // CollectiveBit is set in the context of a communicator's channel for collectives.
 const CollectiveBit = 1
+
+// Apart returns a channel over the same ranks for signals and tasks alone. It outlives the failure
+// of c's communicator.
+func (c Channel) Apart() *Channel {
+	c.Context = math.MaxUint64 &^ CollectiveBit
+	return &c
+}
 
 // Mode says when a send is complete.
 type Mode uint8
@@ -58,15 +66,27 @@ func (c *Channel) pattern(from, tag int) envelope {
 // Isend starts a send. The name op goes into its errors.
 func (c *Channel) Isend(op string, src *shape.Buffer, to, tag int, mode Mode) Handle {
 	c.Engine.mu.Lock()
-	h := c.send(op, src, to, tag, mode).handle()
+	h := c.handle(c.send(op, src, to, tag, mode))
 	c.Engine.mu.Unlock()
 	return h
+}
+
+// Send is Isend and Wait.
+func (c *Channel) Send(ctx context.Context, op string, src *shape.Buffer, to, tag int, mode Mode) error {
+	c.Engine.mu.Lock()
+	r := c.send(op, src, to, tag, mode)
+	c.Engine.mu.Unlock()
+	if r == nil {
+		return nil
+	}
+	_, err := r.handle().Wait(ctx)
+	return err
 }
 
 // Irecv starts a receive.
 func (c *Channel) Irecv(op string, dst *shape.Buffer, from, tag int) Handle {
 	c.Engine.mu.Lock()
-	h := c.receive(op, dst, from, tag, nil).handle()
+	h := c.handle(c.receive(op, dst, from, tag, nil))
 	c.Engine.mu.Unlock()
 	return h
 }
@@ -81,7 +101,7 @@ func (c *Channel) Recv(ctx context.Context, op string, dst *shape.Buffer, from, 
 			return status, nil
 		}
 	}
-	h := c.receive(op, dst, from, tag, nil).handle()
+	h := c.handle(c.receive(op, dst, from, tag, nil))
 	e.mu.Unlock()
 	return h.Wait(ctx)
 }

@@ -109,6 +109,7 @@ type peer struct {
 	credit  int // eager bytes that we may still send
 	owed    int // eager bytes matched since we last returned credit
 	offered uint64
+	offers  map[uint32]*message // unexpected ones, by their sender's number
 
 	// Exactly one of these takes the data frames that continue a message.
 	filling *request

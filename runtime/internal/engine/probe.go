@@ -57,7 +57,7 @@ var errReceived = errors.New("the message was received already")
 // Irecv starts to receive a message that a probe took. It does so once.
 func (m Match) Irecv(op string, dst *shape.Buffer) Handle {
 	if m.Source == NullRank {
-		return Succeeded()
+		return m.channel.Succeeded()
 	}
 	e := m.channel.Engine
 	e.mu.Lock()

@@ -102,7 +102,7 @@ func (e *Engine) handle(p *peer, header *wire.Header, payload []byte) bool {
 	case kindTaken:
 		e.sent(e.handles.get(termsIn(payload).send))
 	case kindCancel:
-		e.withdraw(envelope{header.Context, int32(p.rank), header.Tag}, termsIn(payload).send)
+		e.withdraw(p, termsIn(payload).send)
 	case kindWithdrawn:
 		e.withdrawn(e.handles.get(termsIn(payload).send))
 	case kindRevoke:

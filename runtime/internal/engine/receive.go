@@ -12,10 +12,9 @@ type message struct {
 	entry   entry[message]
 	length  int
 	arrived int
-	uses    uint64   // how often this value was freed
-	data    []byte   // nil for an offer without data
-	offer   terms    // send is zero for an eager message
-	sender  *request // of a synchronous send to self
+	uses    uint64 // how often this value was freed
+	data    []byte // nil for an offer without data
+	offer   terms  // send is zero for an eager message
 	scratch *Scratch
 	inline  [32]byte
 }
@@ -39,18 +38,28 @@ func (m *message) makeRoom() []byte {
 // keep queues a message for a later receive.
 func (e *Engine) keep(m *message) {
 	e.unexpected.add(&m.entry)
+	if p := &e.peers[m.entry.source]; m.offer.send != 0 {
+		if p.offers == nil {
+			p.offers = map[uint32]*message{}
+		}
+		p.offers[m.offer.send] = m
+	}
 	e.bell.Ring() // another goroutine may sleep in a probe
 }
 
 // drop frees a message that no queue holds.
 func (e *Engine) drop(m *message) {
-	if p := &e.peers[m.entry.source]; m.data != nil && p.link != nil {
+	p := &e.peers[m.entry.source]
+	if m.data != nil && p.link != nil {
 		e.repay(p, m.length)
+	}
+	if m.offer.send != 0 {
+		delete(p.offers, m.offer.send)
 	}
 	if m.scratch != nil {
 		m.scratch.Return()
 	}
-	m.data, m.offer.send, m.sender, m.scratch = nil, 0, nil, nil
+	m.data, m.offer.send, m.scratch = nil, 0, nil
 	m.uses++
 	e.messages.put(m)
 }
@@ -128,9 +137,6 @@ func (e *Engine) deliver(m *message, r *request) {
 			p.keeping = nil
 		}
 		e.fill(p, r, m.data[:m.arrived])
-	}
-	if m.sender != nil {
-		e.sent(m.sender)
 	}
 	e.drop(m)
 }

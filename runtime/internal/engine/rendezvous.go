@@ -40,6 +40,10 @@ func (e *Engine) accept(r *request) {
 }
 
 func (e *Engine) taken(p *peer, send uint32) {
+	if p.link == nil {
+		e.sent(e.handles.get(send))
+		return
+	}
 	e.reply(p, frame{wire.Header{Kind: kindTaken}, terms{send: send}})
 }
 

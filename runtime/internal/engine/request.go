@@ -61,13 +61,19 @@ type request struct {
 	siblings struct{ prev, next *request } // while parked
 }
 
-func (c *Channel) newRequest(op string, peer, tag int) *request {
-	r := c.Engine.requests.get()
+func (e *Engine) spareRequest() *request {
+	r := e.requests.get()
 	if r.engine == nil { // stale handles read this field without the lock
-		r.engine, r.entry.item = c.Engine, r
+		r.engine, r.entry.item = e, r
 	}
+	r.receive = false
+	return r
+}
+
+func (c *Channel) newRequest(op string, peer, tag int) *request {
+	r := c.Engine.spareRequest()
 	r.channel, r.op, r.peer, r.tag = c, op, peer, tag
-	r.wanted, r.moved, r.receive = 0, 0, false
+	r.wanted, r.moved = 0, 0
 	return r
 }
 
@@ -108,6 +114,9 @@ func (e *Engine) recycle(r *request) {
 	if r.reduction != nil || r.parent != nil || r.err != nil {
 		r.reduction, r.parent, r.err = nil, nil, nil
 	}
+	if len(r.wake) > 0 { // its goroutine has yet to take that, and no other may
+		r.wake = nil
+	}
 	e.requests.put(r)
 }
 
@@ -134,15 +143,12 @@ type Handle struct {
 	state uint64 // of r while the operation runs
 }
 
-// immediate stands for every operation that succeeded as it started.
-var immediate = func() *request {
-	r := new(request)
-	r.state.Store(1)
-	return r
-}()
-
 // Succeeded returns an operation that is complete already.
-func Succeeded() Handle { return Handle{r: immediate} }
+func (c *Channel) Succeeded() Handle {
+	c.Engine.mu.Lock()
+	defer c.Engine.mu.Unlock()
+	return c.handle(nil)
+}
 
 // Failed returns an operation that could not start. Its result is err as it stands.
 func Failed(err error) Handle {
@@ -151,13 +157,16 @@ func Failed(err error) Handle {
 	return Handle{r: r}
 }
 
-// handle takes nil for an operation that needed no request.
-func (r *request) handle() Handle {
+// handle takes nil for an operation that needed no request of its own.
+func (c *Channel) handle(r *request) Handle {
 	if r == nil {
-		return Succeeded()
+		r = c.Engine.spareRequest()
+		kernel.Publish64(&r.state, r.state.Load()|1)
 	}
-	return Handle{r, r.state.Load() &^ 1}
+	return r.handle()
 }
+
+func (r *request) handle() Handle { return Handle{r, r.state.Load() &^ 1} }
 
 // Running reports whether the operation is still under way. It makes no progress.
 func (h Handle) Running() bool { return h.r != nil && h.r.state.Load() == h.state }
@@ -175,7 +184,10 @@ func (h Handle) Result() (Status, error) {
 	}
 	e := h.r.engine
 	if e == nil {
-		return NoStatus, h.r.err
+		if h.r.state.CompareAndSwap(1, 2) {
+			return NoStatus, h.r.err
+		}
+		return NoStatus, nil
 	}
 	status, err := NoStatus, error(nil)
 	e.mu.Lock()
@@ -195,6 +207,35 @@ func (h Handle) Wait(ctx context.Context) (Status, error) {
 		}
 	}
 	return h.Result()
+}
+
+// Results takes the results of leading operations that have succeeded, all under one lock, and
+// returns how many it took.
+func Results[H ~struct {
+	r     *request
+	state uint64
+}](handles []H) (taken int) {
+	first := Handle(handles[0])
+	if first.r == nil || first.r.engine == nil {
+		return 0
+	}
+	e := first.r.engine
+	e.mu.Lock()
+	for _, h := range handles {
+		h := Handle(h)
+		if h.r == nil || h.r.engine != e || h.r.state.Load() != h.state|1 || !h.r.succeeded() {
+			break
+		}
+		e.recycle(h.r)
+		taken++
+	}
+	e.mu.Unlock()
+	return taken
+}
+
+// succeeded may be false for a request that has; take knows.
+func (r *request) succeeded() bool {
+	return r.err == nil && (!r.receive || r.wanted == len(r.buffer.Data) && r.buffer.Shape == nil)
 }
 
 // Pending returns an operation that the caller carries out by other means, and the function

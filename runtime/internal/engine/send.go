@@ -33,6 +33,9 @@ func (c *Channel) send(op string, src *shape.Buffer, to, tag int, mode Mode) *re
 	e := c.Engine
 	p := &e.peers[c.Group.Members()[to]]
 	n := src.Len()
+	for n+envelopeCost > p.credit && n <= e.limits.Eager && p.link != nil && e.drain(p) {
+		continue // credit may have come back unread
+	}
 	var refusal error
 	if mode == Buffered || e.anyRevoked.Load() {
 		refusal = c.refuseSend(n, mode)
@@ -238,15 +241,16 @@ func (e *Engine) sendToSelf(r *request) {
 	}
 	m := e.newMessage(r.entry.envelope, r.length)
 	r.buffer.ReadAt(m.makeRoom(), 0)
-	m.arrived, m.sender = r.length, r
-	r.phase = offered
+	m.arrived, m.offer.send = r.length, 0
+	if r.mode == Synchronous {
+		e.handles.add(r)
+		r.phase, m.offer.send = offered, r.id
+	} else {
+		e.complete(r, nil)
+	}
 	if receive != nil {
 		e.deliver(m, receive)
-		return
-	}
-	e.keep(m)
-	if r.mode != Synchronous {
-		m.sender = nil
-		e.complete(r, nil)
+	} else {
+		e.keep(m)
 	}
 }

@@ -63,12 +63,12 @@ func NextPayload(area []byte, position, size uint32) (offset, end uint32) {
 
 // Link is the pair of rings between this rank and a neighbour. It implements [wire.Link].
 type Link struct {
-	out, in   ring
-	bell      *Bell
-	released  uint64 // the last reading of out.control.released
-	outSize   uint32 // of the reserved frame
-	outEnd    uint32
-	inEnd     uint32
+	out, in  ring
+	bell     *Bell
+	released uint64 // the last reading of out.control.released
+	outSize  uint32 // of the reserved frame
+	outEnd   uint32
+	inEnd    uint32
 	maxFrame int
 }
 

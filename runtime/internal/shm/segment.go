@@ -108,8 +108,17 @@ func (s *Segment) Reserve(offset, size int) error {
 	if s.file == nil {
 		return nil
 	}
-	if err := sys.Reserve(s.file, offset, size); err != nil {
-		return fmt.Errorf("%w: %w", ErrNoMemory, err)
+	// Other ranks may be reserving too, so look again as the work goes on.
+	const step = 64 << 20
+	for done := 0; done < size; done += step {
+		if done > 0 {
+			if err := CheckRoom(size - done); err != nil {
+				return err
+			}
+		}
+		if err := sys.Reserve(s.file, offset+done, min(step, size-done)); err != nil {
+			return fmt.Errorf("%w: %w", ErrNoMemory, err)
+		}
 	}
 	return nil
 }
