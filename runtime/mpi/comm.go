@@ -3,6 +3,7 @@ package mpi
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
@@ -30,8 +31,29 @@ func (c *Comm) Size() int { return c.state().Messages.Group.Size() }
 // Group returns the communicator's ranks.
 func (c *Comm) Group() *Group { return (*Group)(c.state().Messages.Group) }
 
-// Transport names what carries the communicator's messages: "shm" for shared memory.
-func (c *Comm) Transport() string { return "shm" }
+// Transport names what carries the communicator's messages: "shm" if all of its ranks share memory,
+// "tcp" if no two do, and otherwise "mixed".
+func (c *Comm) Transport() string {
+	switch slices.Max(c.Hosts()) {
+	case 0:
+		return "shm"
+	case c.Size() - 1:
+		return "tcp"
+	}
+	return "mixed"
+}
+
+// Hosts returns a number for each rank, which is the same for ranks that share memory. The numbers
+// count from 0 in order of first appearance.
+func (c *Comm) Hosts() []int { return c.state().Messages.Hosts() }
+
+// HostName returns the name of a rank's host, or "" if the communicator has no such rank.
+func (c *Comm) HostName(rank int) string {
+	if rank < 0 || rank >= c.Size() {
+		return ""
+	}
+	return c.state().Messages.HostName(rank)
+}
 
 // WithContext returns a view of the same communicator whose blocking calls give up when ctx ends,
 // with an error that wraps the context's.

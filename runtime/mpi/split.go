@@ -49,7 +49,7 @@ func (c *Comm) Split(color, key int) (*Comm, error) {
 }
 
 // SplitHost divides the communicator into the sets of ranks that share memory. It is collective.
-func (c *Comm) SplitHost() (*Comm, error) { return c.Split(0, 0) }
+func (c *Comm) SplitHost() (*Comm, error) { return c.Split(c.Hosts()[c.Rank()], 0) }
 
 // Create returns a communicator over a group of c's ranks, in the group's order, or nil to a rank
 // outside it. It is collective over c. Ranks may pass different groups if those are disjoint.

@@ -64,12 +64,13 @@ type Service interface {
 
 // Engine is one rank's end of a job.
 type Engine struct {
-	mu     spin.Mutex
-	rank   int
-	limits Limits
-	peers  []peer
-	host   *shm.Host
-	bell   *shm.Bell
+	mu        spin.Mutex
+	rank      int
+	limits    Limits
+	peers     []peer
+	host      *shm.Host
+	placement Placement
+	bell      *shm.Bell
 
 	posted     queue[request]
 	unexpected queue[message]
@@ -126,6 +127,7 @@ func New(config Config) *Engine {
 		bell:   config.Host.Neighbour(config.Rank).Bell(),
 		closed: make(chan struct{}),
 	}
+	e.placement = Placement{make([]int, config.Size), []string{"localhost"}}
 	e.pacing.init(config)
 	for rank := range e.peers {
 		p := &e.peers[rank]
