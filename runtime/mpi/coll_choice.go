@@ -83,6 +83,7 @@ func (c *Comm) Crowded() bool { return c.engine().Crowded() }
 // Explain returns the algorithm that a call with these options would run on the communicator, or
 // the error that it would give for them. It is not collective.
 func (c *Comm) Explain(call Case, opts ...Option) (Choice, error) {
+	call.NonBlocking = call.NonBlocking || c.Transport() != "shm"
 	choice, err := explain(coll.TableOf(c.engine()), call, c.Size(), c.Crowded(), opts)
 	if err != nil {
 		return Choice{}, c.fail("Explain", err)

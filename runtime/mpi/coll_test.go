@@ -238,6 +238,9 @@ func tryAlgorithm(world *mpi.Comm, collective string, algorithm mpi.AlgorithmInf
 	t := trial{Comm: world, combine: matrix.times}
 	force := mpi.Algorithm(algorithm.Name)
 	_, err := world.Explain(mpi.Case{Collective: collective, NonCommutative: true}, force)
+	if algorithm.Name == "shm" && world.Transport() != "shm" {
+		return nil
+	}
 	commutative := err != nil
 	if commutative {
 		t.combine = matrix.plus

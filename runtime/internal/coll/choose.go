@@ -12,7 +12,7 @@ import (
 func (r *Runner) choose(k *Call, options *comm.Options, blocking bool) (tuning.Choice, error) {
 	choice, err := r.table.Grant(tuning.Facts{
 		Collective: k.Collective, Ranks: r.size, Bytes: k.size, Commutative: k.commutative,
-		Crowded: r.channel.Engine.Crowded(), SharedMemory: blocking,
+		Crowded: r.channel.Engine.Crowded(), SharedMemory: blocking && r.oneHost,
 	}, WishOf(options))
 	if err != nil {
 		return choice, comm.Invalid("%w", err)

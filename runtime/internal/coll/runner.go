@@ -20,6 +20,7 @@ type Runner struct {
 	state      *comm.State
 	channel    *engine.Channel
 	rank, size int
+	oneHost    bool
 	table      *tuning.Table
 	board      *flat.Board // made by the first flat call
 
@@ -45,6 +46,7 @@ func attach(state *comm.State) *Runner {
 	channel := &state.Collectives
 	state.Runner.CompareAndSwap(nil, &Runner{
 		state: state, channel: channel, rank: channel.Rank, size: channel.Group.Size(), table: TableOf(channel.Engine),
+		oneHost: channel.OneHost(),
 	})
 	return state.Runner.Load().(*Runner)
 }
