@@ -1,6 +1,8 @@
 package mpi
 
 import (
+	"cmp"
+
 	"github.com/gobench/gobench/runtime/internal/coll"
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/plan"
@@ -66,6 +68,9 @@ type Case struct {
 	NonCommutative bool
 	// NonBlocking stands for the persistent form as well.
 	NonBlocking bool
+	// Transport says how the ranks lie on hosts, for [Profile.Explain]; empty means "shm".
+	// [Comm.Explain] goes by the communicator's own.
+	Transport Transport
 }
 
 // Choice is the algorithm that a call runs.
@@ -77,13 +82,14 @@ type Choice struct {
 	Reason string
 }
 
-// Crowded reports whether the job's ranks outnumber its cores. All ranks agree on it.
-func (c *Comm) Crowded() bool { return c.engine().Crowded() }
+// Crowded reports whether the job's ranks outnumber the cores: on the communicator's host, or if
+// it has several, on any host of the job. All of its ranks agree on it.
+func (c *Comm) Crowded() bool { return coll.Of(c.state()).Crowded() }
 
 // Explain returns the algorithm that a call with these options would run on the communicator, or
 // the error that it would give for them. It is not collective.
 func (c *Comm) Explain(call Case, opts ...Option) (Choice, error) {
-	call.NonBlocking = call.NonBlocking || c.Transport() != "shm"
+	call.Transport = coll.Of(c.state()).Transport()
 	choice, err := explain(coll.TableOf(c.engine()), call, c.Size(), c.Crowded(), opts)
 	if err != nil {
 		return Choice{}, c.fail("Explain", err)
@@ -104,8 +110,11 @@ func explain(table *tuning.Table, call Case, ranks int, crowded bool, opts []Opt
 		return Choice{}, err
 	}
 	facts := tuning.Facts{
-		Collective: collective, Ranks: ranks, Crowded: crowded,
-		Commutative: !call.NonCommutative || !collective.Reduces(), SharedMemory: !call.NonBlocking,
+		Collective: collective, Ranks: ranks, Crowded: crowded, Transport: cmp.Or(call.Transport, plan.Shm),
+		Commutative: !call.NonCommutative || !collective.Reduces(), Blocking: !call.NonBlocking,
+	}
+	if !facts.Transport.Known() {
+		return Choice{}, comm.Invalid("the transport is shm, tcp or mixed, not %q", call.Transport)
 	}
 	if collective.SharesSize() && collective != plan.Barrier {
 		facts.Bytes = call.Bytes

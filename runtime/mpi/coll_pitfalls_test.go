@@ -19,7 +19,7 @@ func TestNoRankLeavesABarrierEarly(t *testing.T) {
 	var arrived atomic.Int64
 	testjob.Default.Run(t, ranks, func(world *mpi.Comm) error {
 		barriers := int64(0)
-		return eachAlgorithm("barrier", func(a mpi.AlgorithmInfo) error {
+		return eachAlgorithm(world, "barrier", func(a mpi.AlgorithmInfo) error {
 			for late := range ranks {
 				if world.Rank() == late {
 					time.Sleep(time.Millisecond)
@@ -44,7 +44,7 @@ func TestAllreduceGivesTheSameBitsEverywhereAndEveryTime(t *testing.T) {
 			for i := range src {
 				src[i] = awkward[(i+world.Rank()*(1+i/7))%(3+i*6/len(src))]
 			}
-			return eachAlgorithm("allreduce", func(a mpi.AlgorithmInfo) error {
+			return eachAlgorithm(world, "allreduce", func(a mpi.AlgorithmInfo) error {
 				for _, op := range []mpi.Op[float32]{mpi.Sum[float32], mpi.Min[float32], mpi.Max[float32]} {
 					first, again := make([]float32, len(src)), slices.Clone(src)
 					if err := errors.Join(

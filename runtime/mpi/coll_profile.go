@@ -3,6 +3,7 @@ package mpi
 import (
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/job"
+	"github.com/gobench/gobench/runtime/internal/plan"
 	"github.com/gobench/gobench/runtime/internal/tuning"
 )
 
@@ -16,7 +17,8 @@ import (
 type Profile tuning.Profile
 
 // Rule gives the Algorithm, with its Segment and Radix or 0, for those calls of a Collective
-// whose Ranks and Bytes (see [Case]) lie in its ranges, and that meet its condition on Cores.
+// whose Ranks and Bytes (see [Case]) lie in its ranges, and that meet its conditions on Cores
+// and, unless that is empty, on Transport.
 type Rule = tuning.Rule
 
 // Range is the whole numbers from Min to Max, both included. A Max of 0 means no upper limit.
@@ -30,6 +32,16 @@ const (
 	AnyCores    = tuning.AnyCores
 	OwnCores    = tuning.OwnCores    // every rank has a core
 	SharedCores = tuning.SharedCores // ranks outnumber cores
+)
+
+// Transport says how ranks lie on hosts, in the words of [Comm.Transport].
+type Transport = plan.Transport
+
+// The transports.
+const (
+	Shm   = plan.Shm   // all ranks are on one host
+	TCP   = plan.TCP   // each rank is on a host of its own
+	Mixed = plan.Mixed // several hosts, some with several ranks
 )
 
 // ProfileVariable is the environment variable that names the profile to use, whichever machine
@@ -60,7 +72,7 @@ func ReadProfile(path string) (*Profile, error) {
 // Write checks the profile and saves it, making its folder if need be.
 func (p *Profile) Write(path string) error { return (*tuning.Profile)(p).Write(path) }
 
-// Explain is [Comm.Explain] without a job, for ranks on one host that use this profile.
+// Explain is [Comm.Explain] without a job, for ranks that use this profile.
 func (p *Profile) Explain(call Case, ranks int, crowded bool, opts ...Option) (Choice, error) {
 	table, err := tuning.NewTable((*tuning.Profile)(p))
 	if err != nil {

@@ -238,9 +238,6 @@ func tryAlgorithm(world *mpi.Comm, collective string, algorithm mpi.AlgorithmInf
 	t := trial{Comm: world, combine: matrix.times}
 	force := mpi.Algorithm(algorithm.Name)
 	_, err := world.Explain(mpi.Case{Collective: collective, NonCommutative: true}, force)
-	if algorithm.Name == "shm" && world.Transport() != "shm" {
-		return nil
-	}
 	commutative := err != nil
 	if commutative {
 		t.combine = matrix.plus
@@ -270,13 +267,16 @@ func tryAlgorithm(world *mpi.Comm, collective string, algorithm mpi.AlgorithmInf
 	return nil
 }
 
-// eachAlgorithm calls f for "auto" and for every algorithm.
-func eachAlgorithm(collective string, f func(mpi.AlgorithmInfo) error) error {
+// eachAlgorithm calls f for "auto" and for every algorithm that suits the communicator's hosts.
+func eachAlgorithm(c *mpi.Comm, collective string, f func(mpi.AlgorithmInfo) error) error {
 	algorithms, err := mpi.Algorithms(collective)
 	if err != nil {
 		return err
 	}
 	for _, algorithm := range append(algorithms, mpi.AlgorithmInfo{Name: "auto"}) {
+		if _, err := c.Explain(mpi.Case{Collective: collective}, mpi.Algorithm(algorithm.Name)); err != nil {
+			continue
+		}
 		if err := f(algorithm); err != nil {
 			return err
 		}
@@ -292,7 +292,7 @@ var dataCollectives = []string{
 func TestEveryAlgorithmAgainstASequentialResult(t *testing.T) {
 	body := func(world *mpi.Comm) error {
 		for _, collective := range dataCollectives {
-			err := eachAlgorithm(collective, func(a mpi.AlgorithmInfo) error { return tryAlgorithm(world, collective, a) })
+			err := eachAlgorithm(world, collective, func(a mpi.AlgorithmInfo) error { return tryAlgorithm(world, collective, a) })
 			if err != nil {
 				return err
 			}

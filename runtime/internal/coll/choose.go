@@ -5,6 +5,7 @@ import (
 
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
+	"github.com/gobench/gobench/runtime/internal/plan"
 	"github.com/gobench/gobench/runtime/internal/tuning"
 )
 
@@ -12,12 +13,20 @@ import (
 func (r *Runner) choose(k *Call, options *comm.Options, blocking bool) (tuning.Choice, error) {
 	choice, err := r.table.Grant(tuning.Facts{
 		Collective: k.Collective, Ranks: r.size, Bytes: k.size, Commutative: k.commutative,
-		Crowded: r.channel.Engine.Crowded(), SharedMemory: blocking && r.oneHost,
+		Crowded: r.Crowded(), Blocking: blocking, Transport: r.transport,
 	}, WishOf(options))
 	if err != nil {
 		return choice, comm.Invalid("%w", err)
 	}
 	return choice, nil
+}
+
+// Transport returns how the communicator's ranks lie on hosts.
+func (r *Runner) Transport() plan.Transport { return r.transport }
+
+// Crowded reports whether ranks outnumber cores, in a way that all of the communicator agree on.
+func (r *Runner) Crowded() bool {
+	return r.transport == plan.Shm && r.channel.Engine.Crowded()
 }
 
 // WishOf returns what a call's options say about its algorithm.

@@ -30,6 +30,7 @@ type operation struct {
 // planKey is all that the plan of a fixed-count call without neighbours depends on.
 type planKey struct {
 	algorithm                               *plan.Algorithm
+	hosts                                   *plan.Hosts
 	rank, size, root, count, segment, radix int
 	inPlace, commutative                    bool
 }
@@ -50,7 +51,7 @@ func (o *operation) load(r *Runner, k *Call, choice *tuning.Choice) {
 	o.dst, o.src, o.combine = k.Dst, k.Src, k.combine
 	o.bcastRoot = k.Collective == plan.Bcast && r.rank == k.Root
 	key := planKey{
-		algorithm: choice.Algorithm, rank: r.rank, size: r.size, root: k.Root, count: k.length / k.Src.Elem,
+		algorithm: choice.Algorithm, hosts: r.hosts, rank: r.rank, size: r.size, root: k.Root, count: k.length / k.Src.Elem,
 		radix: choice.Radix, inPlace: k.inPlace, commutative: k.commutative,
 	}
 	if choice.Segment > 0 {
@@ -63,6 +64,7 @@ func (o *operation) load(r *Runner, k *Call, choice *tuning.Choice) {
 	call := plan.Call{
 		Rank: key.rank, Size: key.size, Root: key.root, Count: key.count, Segment: key.segment, Radix: key.radix,
 		Send: k.Send.division(key.count), Recv: k.Recv.division(key.count), InPlace: key.inPlace, Commutative: key.commutative,
+		Hosts: key.hosts,
 	}
 	if t := r.state.Topology; neighborly {
 		call.Neighbors = plan.Neighbors{Sources: t.Sources, Destinations: t.Destinations, Cartesian: t.Cartesian}

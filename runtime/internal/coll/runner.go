@@ -4,6 +4,7 @@ package coll
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gobench/gobench/runtime/internal/comm"
@@ -20,7 +21,8 @@ type Runner struct {
 	state      *comm.State
 	channel    *engine.Channel
 	rank, size int
-	oneHost    bool
+	transport  plan.Transport
+	hosts      *plan.Hosts // nil unless the transport is mixed
 	table      *tuning.Table
 	board      *flat.Board // made by the first flat call
 
@@ -44,10 +46,17 @@ func Of(state *comm.State) *Runner {
 
 func attach(state *comm.State) *Runner {
 	channel := &state.Collectives
-	state.Runner.CompareAndSwap(nil, &Runner{
+	r := &Runner{
 		state: state, channel: channel, rank: channel.Rank, size: channel.Group.Size(), table: TableOf(channel.Engine),
-		oneHost: channel.OneHost(),
-	})
+		transport: plan.Shm,
+	}
+	if !channel.OneHost() {
+		hosts := channel.Hosts()
+		if r.transport = plan.TransportOf(r.size, slices.Max(hosts)+1); r.transport == plan.Mixed {
+			r.hosts = plan.NewHosts(hosts)
+		}
+	}
+	state.Runner.CompareAndSwap(nil, r)
 	return state.Runner.Load().(*Runner)
 }
 

@@ -8,6 +8,12 @@ package plan
 // Restrictions: none.
 // Cost: 2(k-1)·log_k p·α.
 func barrierTree(b *builder) {
+	arrive(b)
+	release(b)
+}
+
+// arrive ends at rank 0 when all ranks have arrived. It leaves its last round open.
+func arrive(b *builder) {
 	t := b.tree(b.Rank, 0, b.radix())
 	for _, child := range t.children {
 		b.await(child.peer)
@@ -15,6 +21,13 @@ func barrierTree(b *builder) {
 	b.endRound()
 	if t.parent >= 0 {
 		b.signal(t.parent)
+	}
+}
+
+// release ends on each rank after rank 0 has begun it.
+func release(b *builder) {
+	t := b.tree(b.Rank, 0, b.radix())
+	if t.parent >= 0 {
 		b.await(t.parent)
 		b.endRound()
 	}

@@ -7,6 +7,8 @@ import "slices"
 type builder struct {
 	Call
 	src, dst Ref
+	// members has the communicator's rank for each rank of a stage; nil outside one.
+	members []int
 
 	steps       []Step
 	firstLocal  int // where the open round's local steps start
@@ -15,6 +17,8 @@ type builder struct {
 
 	children []branch // storage for tree
 	offsets  []int    // storage for packedScratch
+
+	leaders, hostCounts, hostOffsets []int // storage for levels and hostBlocks
 }
 
 func (b *builder) start(call *Call, steps []Step) {
@@ -93,6 +97,9 @@ func (b *builder) add(s Step) {
 	if s.Kind == Combine || s.Kind == Copy {
 		b.steps = append(b.steps, s)
 		return
+	}
+	if b.members != nil {
+		s.Peer = b.members[s.Peer]
 	}
 	b.steps = slices.Insert(b.steps, b.firstLocal, s)
 	b.firstLocal++

@@ -85,6 +85,8 @@ type Call struct {
 	// Radix is the radix of a k-nomial tree; below 2 it means DefaultRadix.
 	Radix     int
 	Neighbors Neighbors
+	// Hosts is needed by the two-level algorithms.
+	Hosts *Hosts
 }
 
 // Neighbors lists the ranks that a neighbourhood collective receives from and

@@ -52,6 +52,9 @@ func scenarios(a *Algorithm, size int, yield func(scenario)) {
 
 func TestEveryPlanIsRight(t *testing.T) {
 	eachPlan(NeighborAllgather, func(a *Algorithm) {
+		if a.twoLevel {
+			return // checked on host layouts
+		}
 		t.Run(a.Collective.String()+"/"+a.Name, func(t *testing.T) {
 			t.Parallel()
 			for size := 1; size <= mostRanks; size++ {
@@ -67,8 +70,8 @@ func TestEveryPlanIsRight(t *testing.T) {
 
 func TestRestrictedAlgorithmsReallyReorder(t *testing.T) {
 	eachPlan(NeighborAllgather, func(a *Algorithm) {
-		s := scenario{collective: a.Collective, size: 8, count: 8}
-		if refused, wrong := a.Obstacle(false, true) != "", s.verify(a) != nil; refused != wrong {
+		s := scenario{collective: a.Collective, size: 8, count: 8, hosts: cyclic(8, 3)}
+		if refused, wrong := a.Obstacle(false, true, Mixed) != "", s.verify(a) != nil; refused != wrong {
 			t.Errorf("%v %s without commutativity: refused %v, wrong %v", a.Collective, a.Name, refused, wrong)
 		}
 	})
@@ -169,7 +172,7 @@ func TestNeighborhoods(t *testing.T) {
 
 func TestRebuildingAllocatesNothing(t *testing.T) {
 	eachPlan(NeighborAllgather, func(a *Algorithm) {
-		s := scenario{collective: a.Collective, size: 13, root: 2, count: 40, segment: 7, inPlace: 1 << 2}
+		s := scenario{collective: a.Collective, size: 13, root: 2, count: 40, segment: 7, inPlace: 1 << 2, hosts: cyclic(13, 3)}
 		call, _, _ := s.setUp(2)
 		var p Plan
 		if n := testing.AllocsPerRun(1, func() { p.Build(a, &call) }); n != 0 {
@@ -195,7 +198,7 @@ func TestHugeVectorsGiveShortPlans(t *testing.T) {
 func TestTwoRanksReduceWithoutCopiesOrScratch(t *testing.T) {
 	for _, c := range []Collective{Reduce, Allreduce, ReduceScatter} {
 		for _, a := range c.Algorithms() {
-			if !a.IsPlan() {
+			if !a.IsPlan() || a.twoLevel {
 				continue
 			}
 			call, _, _ := (&scenario{collective: c, size: 2, count: 10, commutative: true}).setUp(0)

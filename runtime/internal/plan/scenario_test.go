@@ -8,6 +8,7 @@ type scenario struct {
 	inPlace           uint64 // a bit for each rank
 	commutative       bool
 	segment, radix    int
+	hosts             *Hosts
 }
 
 func inputs(rank, count int) []cell {
@@ -53,7 +54,7 @@ func (s *scenario) blocks(rank, salt int) (Blocks, int) {
 func (s *scenario) setUp(rank int) (call Call, src, dst []cell) {
 	call = Call{
 		Rank: rank, Size: s.size, Root: s.root, Count: s.count, InPlace: s.inPlace>>rank&1 == 1,
-		Commutative: s.commutative, Segment: s.segment, Radix: s.radix,
+		Commutative: s.commutative, Segment: s.segment, Radix: s.radix, Hosts: s.hosts,
 	}
 	switch s.collective {
 	case Barrier:

@@ -46,6 +46,7 @@ type Algorithm struct {
 
 	build       func(*builder) // nil for a shared-memory form
 	commutative bool           // it reorders operands
+	twoLevel    bool
 }
 
 // The algorithms that several collectives share.
@@ -81,33 +82,42 @@ func list(name string, shared []Algorithm, own ...Algorithm) entry {
 var table = [Collectives]entry{
 	Barrier: list("barrier", nil,
 		Algorithm{Name: "dissemination", build: barrierDissemination},
-		Algorithm{Name: "tree", build: barrierTree, HasRadix: true}, shm),
+		Algorithm{Name: "tree", build: barrierTree, HasRadix: true},
+		twoLevel("", barrierTwoLevel), shm),
 	Bcast: list("bcast", nil, flat(bcastFlat), binomial(bcastBinomial),
 		Algorithm{Name: "knomial", build: bcastKnomial, HasRadix: true},
 		Algorithm{Name: "chain", build: bcastChain, Pipelined: true},
-		Algorithm{Name: "scatter_allgather", build: bcastScatterAllgather}, shm),
+		Algorithm{Name: "scatter_allgather", build: bcastScatterAllgather},
+		twoLevel("", bcastTwoLevel(bcastBinomial)),
+		twoLevel("_scatter_allgather", bcastTwoLevel(bcastScatterAllgather)), shm),
 	Reduce: list("reduce", nil, flat(reduceFlat), binomial(reduceBinomial),
-		Algorithm{Name: "rabenseifner", build: reduceRabenseifner}, shm),
+		Algorithm{Name: "rabenseifner", build: reduceRabenseifner},
+		twoLevel("", reduceTwoLevel(reduceBinomial)),
+		twoLevel("_rabenseifner", reduceTwoLevel(reduceRabenseifner)), shm),
 	Allreduce: list("allreduce", nil,
 		Algorithm{Name: "reduce_bcast", build: allreduceReduceBcast},
 		Algorithm{Name: "recursive_doubling", build: allreduceRecursiveDoubling},
 		Algorithm{Name: "ring", build: allreduceRing, commutative: true},
-		Algorithm{Name: "rabenseifner", build: allreduceRabenseifner}, shm),
+		Algorithm{Name: "rabenseifner", build: allreduceRabenseifner},
+		twoLevel("", allreduceTwoLevel(reduceBinomial, allreduceRecursiveDoubling)),
+		twoLevel("_rabenseifner", allreduceTwoLevel(reduceRabenseifner, allreduceRabenseifner)), shm),
 	Scan: list("scan", nil,
 		Algorithm{Name: "linear", build: scanLinear},
 		Algorithm{Name: "recursive_doubling", build: scanRecursiveDoubling}),
 	Exscan: list("exscan", nil,
 		Algorithm{Name: "linear", build: exscanLinear},
 		Algorithm{Name: "recursive_doubling", build: exscanRecursiveDoubling}),
-	Gather:             list("gather", nil, flat(gatherFlat), binomial(gatherBinomial), shm),
-	Gatherv:            list("gatherv", nil, flat(gatherFlat)),
-	Scatter:            list("scatter", nil, flat(scatterFlat), binomial(scatterBinomial), shm),
-	Scatterv:           list("scatterv", nil, flat(scatterFlat)),
-	Allgather:          list("allgather", allgathers, shm),
-	Allgatherv:         list("allgatherv", allgathers),
-	Alltoall:           list("alltoall", alltoalls, Algorithm{Name: "bruck", build: alltoallBruck}, shm),
-	Alltoallv:          list("alltoallv", alltoalls),
-	ReduceScatter:      list("reduce_scatter", reduceScatters, shm),
+	Gather:     list("gather", nil, flat(gatherFlat), binomial(gatherBinomial), twoLevel("", gatherTwoLevel), shm),
+	Gatherv:    list("gatherv", nil, flat(gatherFlat)),
+	Scatter:    list("scatter", nil, flat(scatterFlat), binomial(scatterBinomial), twoLevel("", scatterTwoLevel), shm),
+	Scatterv:   list("scatterv", nil, flat(scatterFlat)),
+	Allgather:  list("allgather", allgathers, twoLevel("", allgatherTwoLevel), shm),
+	Allgatherv: list("allgatherv", allgathers),
+	Alltoall:   list("alltoall", alltoalls, Algorithm{Name: "bruck", build: alltoallBruck}, twoLevel("", alltoallTwoLevel), shm),
+	Alltoallv:  list("alltoallv", alltoalls),
+	ReduceScatter: list("reduce_scatter", reduceScatters,
+		twoLevel("", reduceScatterTwoLevel(reduceScatterRecursiveHalving)),
+		twoLevel("_pairwise", reduceScatterTwoLevel(reduceScatterPairwise)), shm),
 	ReduceScatterv:     list("reduce_scatterv", reduceScatters),
 	NeighborAllgather:  list("neighbor_allgather", nil, flat(neighborAllgatherFlat)),
 	NeighborAllgatherv: list("neighbor_allgatherv", nil, flat(neighborAllgatherFlat)),
@@ -118,10 +128,15 @@ var table = [Collectives]entry{
 func flat(build func(*builder)) Algorithm     { return Algorithm{Name: "flat", build: build} }
 func binomial(build func(*builder)) Algorithm { return Algorithm{Name: "binomial", build: build} }
 
+func twoLevel(variant string, build func(*builder)) Algorithm {
+	return Algorithm{Name: "two_level" + variant, build: build, twoLevel: true}
+}
+
 func init() {
 	for c := range Collectives {
 		for i := range table[c].algorithms {
-			table[c].algorithms[i].Collective = c
+			a := &table[c].algorithms[i]
+			a.Collective, a.commutative = c, a.commutative || a.twoLevel && c.Reduces()
 		}
 	}
 }
@@ -193,11 +208,13 @@ func (a *Algorithm) Segmented() bool {
 }
 
 // Obstacle returns why the algorithm cannot serve a call, or "" if it can.
-func (a *Algorithm) Obstacle(commutative, sharedMemory bool) string {
+func (a *Algorithm) Obstacle(commutative, blocking bool, transport Transport) string {
 	switch {
 	case a.commutative && !commutative:
 		return "it combines ranks out of order, and the operation is not commutative"
-	case !a.IsPlan() && !sharedMemory:
+	case a.twoLevel && transport != Mixed:
+		return "it serves only ranks on several hosts, some of which share one"
+	case !a.IsPlan() && (!blocking || transport != Shm):
 		return "it serves only blocking calls whose ranks all share memory"
 	}
 	return ""

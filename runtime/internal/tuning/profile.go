@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gobench/gobench/runtime/internal/plan"
 )
 
 // Profile is what tuning has found on a machine. Its zero value changes nothing.
@@ -169,6 +171,10 @@ func (r *Rule) set(name, value string) (err error) {
 			return errors.New("cores is any, own or shared")
 		}
 		r.Cores = Cores(i)
+	case "transport":
+		if value != "any" {
+			r.Transport = plan.Transport(value)
+		}
 	case "algorithm":
 		r.Algorithm = value
 	case "segment":
@@ -176,7 +182,7 @@ func (r *Rule) set(name, value string) (err error) {
 	case "radix":
 		r.Radix, err = parseCount(value)
 	default:
-		err = errors.New("a rule takes ranks, bytes, cores, algorithm, segment and radix")
+		err = errors.New("a rule takes ranks, bytes, cores, transport, algorithm, segment and radix")
 	}
 	return err
 }

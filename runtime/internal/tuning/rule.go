@@ -42,6 +42,8 @@ type Rule struct {
 	Collective   string
 	Ranks, Bytes Range
 	Cores        Cores
+	// Transport is empty to cover every one.
+	Transport plan.Transport
 
 	Algorithm string
 	// Segment, in bytes, and Radix are zero for the algorithm's default.
@@ -49,7 +51,8 @@ type Rule struct {
 }
 
 func (r *Rule) covers(f Facts) bool {
-	return r.Bytes.has(f.Bytes) && r.Ranks.has(f.Ranks) && (r.Cores == AnyCores || (r.Cores == SharedCores) == f.Crowded)
+	return r.Bytes.has(f.Bytes) && r.Ranks.has(f.Ranks) && (r.Transport == "" || r.Transport == f.Transport) &&
+		(r.Cores == AnyCores || (r.Cores == SharedCores) == f.Crowded)
 }
 
 // resolve checks the rule and returns its algorithm.
@@ -64,6 +67,8 @@ func (r *Rule) resolve() (*plan.Algorithm, error) {
 		return nil, errors.New("a range is negative, or ends before it starts")
 	case r.Cores > SharedCores:
 		return nil, fmt.Errorf("%d is not a condition on cores", r.Cores)
+	case r.Transport != "" && !r.Transport.Known():
+		return nil, fmt.Errorf("the transport is any, shm, tcp or mixed, not %q", r.Transport)
 	case r.Bytes != Range{} && !collective.SharesSize():
 		return nil, fmt.Errorf("a rule for %v cannot depend on bytes, which differ between ranks", collective)
 	}
@@ -85,6 +90,9 @@ func (r Rule) String() string {
 	}
 	if r.Cores == OwnCores || r.Cores == SharedCores {
 		text += " cores=" + coresNames[r.Cores]
+	}
+	if r.Transport != "" {
+		text += " transport=" + string(r.Transport)
 	}
 	text += " algorithm=" + r.Algorithm
 	if r.Segment != 0 {

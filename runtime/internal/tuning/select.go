@@ -19,10 +19,16 @@ type Facts struct {
 	Bytes int
 	// Commutative is also true where there is no operation.
 	Commutative bool
-	// Crowded says that ranks outnumber cores.
+	// Crowded says that ranks outnumber cores, on some host.
 	Crowded bool
-	// SharedMemory says that the shared-memory forms can serve the call.
-	SharedMemory bool
+	// Blocking is false for the non-blocking and persistent forms.
+	Blocking bool
+	// Transport says how the ranks lie on hosts.
+	Transport plan.Transport
+}
+
+func (f Facts) obstacle(a *plan.Algorithm) string {
+	return a.Obstacle(f.Commutative, f.Blocking, f.Transport)
 }
 
 // Choice is an algorithm with its parameters.
@@ -69,7 +75,7 @@ func NewTable(p *Profile) (*Table, error) {
 func (t *Table) Select(f Facts) Choice {
 	rules := t.rules[f.Collective]
 	for i := range rules {
-		if c := &rules[i]; c.covers(f) && c.algorithm.Obstacle(f.Commutative, f.SharedMemory) == "" {
+		if c := &rules[i]; c.covers(f) && f.obstacle(c.algorithm) == "" {
 			return newChoice(c.algorithm, c.Segment, c.Radix)
 		}
 	}
@@ -87,7 +93,7 @@ func (t *Table) Explain(f Facts) string {
 		if c.builtIn {
 			rule = fmt.Sprintf("the built-in rule %q", c.Rule)
 		}
-		obstacle := c.algorithm.Obstacle(f.Commutative, f.SharedMemory)
+		obstacle := f.obstacle(c.algorithm)
 		if obstacle == "" {
 			return fmt.Sprintf("%s is the first to cover %s%s", rule, f.describe(), &passedOver)
 		}
@@ -100,6 +106,12 @@ func (f Facts) describe() string {
 	text := fmt.Sprintf("%d ranks with a core each", f.Ranks)
 	if f.Crowded {
 		text = fmt.Sprintf("%d ranks that share cores", f.Ranks)
+	}
+	switch f.Transport {
+	case plan.TCP:
+		text += ", each on its own host (tcp)"
+	case plan.Mixed:
+		text += ", in groups on several hosts (mixed)"
 	}
 	if f.Collective != plan.Barrier && f.Collective.SharesSize() {
 		text += fmt.Sprintf(" and %d bytes", f.Bytes)
@@ -123,7 +135,7 @@ func (t *Table) Grant(f Facts, w Wish) (Choice, error) {
 		if err != nil {
 			return Choice{}, err
 		}
-		if obstacle := algorithm.Obstacle(f.Commutative, f.SharedMemory); obstacle != "" {
+		if obstacle := f.obstacle(algorithm); obstacle != "" {
 			return Choice{}, fmt.Errorf("algorithm %s cannot apply: %s", algorithm.Name, obstacle)
 		}
 		// A forced algorithm takes nothing from the rules, so it does not vary with the profile.

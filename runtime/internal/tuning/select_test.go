@@ -20,11 +20,12 @@ func TestEveryCallGetsAnAlgorithmThatApplies(t *testing.T) {
 	table := sampleTable(t)
 	for c := range plan.Collectives {
 		for _, ranks := range []int{1, 2, 3, 4, 8, 16, 33, 1000} {
-			for flags := range 8 {
-				f := Facts{Collective: c, Ranks: ranks, Commutative: flags&1 != 0, Crowded: flags&2 != 0, SharedMemory: flags&4 != 0}
+			for flags := range 24 {
+				f := Facts{Collective: c, Ranks: ranks, Commutative: flags&1 != 0, Crowded: flags&2 != 0, Blocking: flags&4 != 0}
+				f.Transport = []plan.Transport{plan.Shm, plan.TCP, plan.Mixed}[flags/8]
 				for ; f.Bytes < 1<<40; f.Bytes = 16*f.Bytes + 1 {
 					a, reason := table.Select(f).Algorithm, table.Explain(f)
-					if a.Collective != c || a.Obstacle(f.Commutative, f.SharedMemory) != "" || !strings.Contains(reason, "algorithm="+a.Name) {
+					if a.Collective != c || f.obstacle(a) != "" || !strings.Contains(reason, "algorithm="+a.Name) {
 						t.Fatalf("%+v: %s, since %s", f, a.Name, reason)
 					}
 				}
@@ -53,6 +54,36 @@ func TestProfileOverlaysTheDefaults(t *testing.T) {
 	}
 }
 
+func TestRulesKeepToTheirTransport(t *testing.T) {
+	profile, err := Parse("p", []byte(`gobench-profile 1
+		bcast transport=SHM algorithm=chain
+		reduce transport=any algorithm=flat
+		end`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	table, err := NewTable(profile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for transport, want := range map[plan.Transport]string{
+		plan.Shm: "shm chain flat shm", plan.TCP: "dissemination binomial flat recursive_doubling",
+		plan.Mixed: "two_level two_level flat recursive_doubling",
+	} {
+		var got []string
+		for c := range plan.Scan {
+			f := Facts{Collective: c, Ranks: 8, Bytes: 8, Commutative: c != plan.Allreduce, Blocking: true, Transport: transport}
+			got = append(got, table.Select(f).Algorithm.Name)
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %v, want %s", transport, got, want)
+		}
+	}
+	if _, err := NewTable(&Profile{Rules: []Rule{{Collective: "bcast", Transport: "udp", Algorithm: "flat"}}}); err == nil {
+		t.Error("a rule for an unknown transport was accepted")
+	}
+}
+
 func TestWishesAreMetOrRefused(t *testing.T) {
 	table := sampleTable(t)
 	bcast := Facts{Collective: plan.Bcast, Ranks: 8, Bytes: 1 << 20}
@@ -70,6 +101,7 @@ func TestWishesAreMetOrRefused(t *testing.T) {
 	for wish, want := range map[Wish]string{
 		{Algorithm: "ring"}:                   "not commutative",
 		{Algorithm: "shm"}:                    "share memory",
+		{Algorithm: "two_level"}:              "not commutative",
 		{Algorithm: "bruck"}:                  "has no algorithm",
 		{Algorithm: "rabenseifner", Radix: 3}: "takes no radix",
 		{Segment: -1}:                         "negative",
