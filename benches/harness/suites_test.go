@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gobench/gobench/benches/coll"
 	"github.com/gobench/gobench/benches/harness"
 	"github.com/gobench/gobench/benches/p2p"
 	"github.com/gobench/gobench/benches/rma"
@@ -16,7 +17,7 @@ import (
 	"github.com/gobench/gobench/runtime/mpitest"
 )
 
-var catalog = harness.Catalog{p2p.Suite, rma.Suite}
+var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite}
 
 func TestMain(m *testing.M) {
 	append(catalog, trial).ServeIfRank()
@@ -54,6 +55,8 @@ func TestEveryBenchPassesItsChecks(t *testing.T) {
 		"suite=rma bench=put,fop sync=all window=allocate,create busy-target=yes sizes=8",
 		"suite=p2p bench=all sizes=0,41,5000 protocol=all depth=1,300 threads=3",
 		"suite=p2p bench=all sizes=20000 buffers=shared depth=2 threads=2 np=5",
+		"suite=coll bench=all sizes=0,41 form=all algo=auto timing=all np=3",
+		"suite=coll bench=all sizes=5000 buffers=shared algo=auto,ring,flat np=2",
 	} {
 		t.Run(words, func(t *testing.T) {
 			selected := points(t, words)

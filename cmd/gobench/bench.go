@@ -19,6 +19,8 @@ import (
 const benchHelp = `Usage: gobench --suite NAME [flags]    run benchmarks
        gobench list                    show the benchmarks and their flags
        gobench plot FILE...            draw results again
+       gobench tune                    find the best algorithms, for programs to use
+       gobench explain COLLECTIVE      say which algorithm a call runs, and why
        gobench run -n RANKS PROGRAM    start a program of your own as a job
        gobench version
 
@@ -34,6 +36,7 @@ Examples:
   gobench --suite rma --bench put --sync all --window allocate,create --budget 5m
   gobench --suite rma --bench put --sizes 8 --ops-per-epoch 1,8,64 --busy-target
   gobench --suite p2p --bench latency --protocol eager,rendezvous --sizes 1KiB:1MiB
+  gobench --suite coll --bench allreduce --np 2,3,4,8
   gobench --suite p2p --bench message_rate --np 2,4,8 --launches 1 --csv -
 `
 
@@ -97,10 +100,15 @@ func benchCommand(args []string) error {
 	if err != nil {
 		return err
 	}
+	return interruptibly(func(ctx context.Context) error { return session.Run(ctx, catalog) })
+}
+
+// interruptibly runs a command with a context that Ctrl-C ends.
+func interruptibly(command func(context.Context) error) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	err = session.Run(ctx, catalog)
+	err := command(ctx)
 	if err != nil && ctx.Err() != nil {
 		return interruption{err}
 	}
@@ -146,12 +154,12 @@ func (f *benchFlags) newSession() (s harness.Session, err error) {
 		return s, err
 	}
 	request := harness.Request{
-		Suites: f.list("suite"), Benches: f.list("bench"), Sizes: f.list("sizes"), Ranks: f.list("np"),
+		Suites: listOf(f.FlagSet, "suite"), Benches: listOf(f.FlagSet, "bench"), Sizes: listOf(f.FlagSet, "sizes"), Ranks: listOf(f.FlagSet, "np"),
 		Axes: map[string][]string{}, Options: map[string]string{}, FewSizes: f.quick,
 	}
 	for _, axis := range catalog.Axes() {
 		if f.Changed(axis.Flag) {
-			request.Axes[axis.Flag] = f.list(axis.Flag)
+			request.Axes[axis.Flag] = listOf(f.FlagSet, axis.Flag)
 		}
 	}
 	for _, option := range catalog.Options() {
@@ -164,9 +172,9 @@ func (f *benchFlags) newSession() (s harness.Session, err error) {
 	return s, err
 }
 
-// list returns a list flag's items in lower case, or nil if the flag was not given.
+// listOf returns a list flag's items in lower case, or nil if the flag was not given.
 // An empty list comes back as one empty item, which is then refused by name.
-func (f *benchFlags) list(flag string) []string {
+func listOf(f *pflag.FlagSet, flag string) []string {
 	if !f.Changed(flag) {
 		return nil
 	}

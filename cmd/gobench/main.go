@@ -10,17 +10,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gobench/gobench/benches/coll"
 	"github.com/gobench/gobench/benches/harness"
 	"github.com/gobench/gobench/benches/p2p"
 	"github.com/gobench/gobench/benches/rma"
+	"github.com/gobench/gobench/benches/tune"
 )
 
-var catalog = harness.Catalog{p2p.Suite, rma.Suite}
+var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite}
 
 var commands = map[string]func(args []string) error{
+	"explain": explainCommand,
 	"list":    listCommand,
 	"plot":    plotCommand,
 	"run":     runCommand,
+	"tune":    tuneCommand,
 	"version": versionCommand,
 }
 
@@ -32,6 +36,7 @@ type statusError interface {
 
 func main() {
 	catalog.ServeIfRank()
+	tune.ServeIfRank()
 	err := dispatch(os.Args[1:])
 	if err == nil {
 		return
