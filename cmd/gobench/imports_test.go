@@ -20,7 +20,7 @@ var layers = [][]string{
 	{"runtime/rma", "runtime/mpiio", "runtime/mpitest", "runtime/launch", "runtime/internal/agree", "runtime/internal/testjob", "runtime/internal/twophase"},
 	{"runtime/mpi", "runtime/layout"},
 	{"runtime/internal/"},
-	{"runtime/machine"},
+	{"runtime/machine", "internal/"},
 }
 
 func layerOf(path string) int {
