@@ -114,6 +114,7 @@ type cell struct {
 	Collective   string
 	Ranks, Bytes int
 	Crowded      bool
+	Transport    mpi.Transport
 }
 
 func (c cell) point() results.Point { return results.Point{Ranks: c.Ranks, Bytes: c.Bytes} }
@@ -125,7 +126,7 @@ func (c cell) String() string {
 	return fmt.Sprintf("%s of %s on %d ranks", c.Collective, results.FormatBytes(c.Bytes), c.Ranks)
 }
 
-// cellsOf returns the cells of one rank count, by collective and then by size.
+// cellsOf returns the cells of one rank count on this host, by collective and then by size.
 func cellsOf(collectives []string, ranks int, sizes []int) []cell {
 	var cells []cell
 	for _, name := range collectives {
@@ -134,7 +135,7 @@ func cellsOf(collectives []string, ranks int, sizes []int) []cell {
 			own = []int{0}
 		}
 		for _, size := range own {
-			c := cell{name, ranks, size, Crowded(ranks)}
+			c := cell{name, ranks, size, Crowded(ranks), mpi.Shm}
 			// Ranks that share a core share its allowance, four to one.
 			if collective.Memory(c.point()) <= rankMemory*float64(min(ranks, 4*usableCores())) {
 				cells = append(cells, c)
@@ -146,7 +147,7 @@ func cellsOf(collectives []string, ranks int, sizes []int) []cell {
 
 // under returns what the cell's call runs under a profile.
 func (c cell) under(profile *mpi.Profile, opts ...mpi.Option) (choice, error) {
-	chosen, err := profile.Explain(mpi.Case{Collective: c.Collective, Bytes: c.Bytes}, c.Ranks, c.Crowded, opts...)
+	chosen, err := profile.Explain(mpi.Case{Collective: c.Collective, Bytes: c.Bytes, Transport: c.Transport}, c.Ranks, c.Crowded, opts...)
 	return choice{chosen.Algorithm, chosen.Segment, chosen.Radix}, err
 }
 

@@ -10,17 +10,17 @@ import (
 const reach = 2
 
 // rulesFrom turns standings, in ascending order of ranks and then of size, into rules.
-// Where the default held there is no rule. Own and shared cores are kept apart,
+// Where the default held there is no rule. Regimes are kept apart,
 // and for each that a collective was raced on, its old rules go.
 func rulesFrom(standings []standing, old []mpi.Rule) []mpi.Rule {
 	var rules []mpi.Rule
 	for _, collective := range groups(standings, func(s standing) string { return s.Collective }) {
-		for _, regime := range groups(collective, coresOf) {
-			if !slices.ContainsFunc(regime, func(s standing) bool { return s.raced }) {
+		for _, alike := range groups(collective, regimeOf) {
+			if !slices.ContainsFunc(alike, func(s standing) bool { return s.raced }) {
 				continue
 			}
-			old = without(old, regime[0].Collective, coresOf(regime[0]))
-			rows := groups(regime, func(s standing) int { return s.Ranks })
+			old = without(old, alike[0].Collective, regimeOf(alike[0]))
+			rows := groups(alike, func(s standing) int { return s.Ranks })
 			counts := make([]int, len(rows))
 			for i, row := range rows {
 				counts[i] = row[0].Ranks
@@ -32,6 +32,14 @@ func rulesFrom(standings []standing, old []mpi.Rule) []mpi.Rule {
 	}
 	return append(rules, old...)
 }
+
+// regime is the conditions beyond which a measurement says nothing.
+type regime struct {
+	cores     mpi.Cores
+	transport mpi.Transport
+}
+
+func regimeOf(s standing) regime { return regime{coresOf(s), s.Transport} }
 
 func coresOf(s standing) mpi.Cores {
 	if s.Crowded {
@@ -78,7 +86,7 @@ func appendRow(rules []mpi.Rule, row []standing, ranks mpi.Range) []mpi.Rule {
 			rules[len(rules)-1].Bytes.Max = bytes.Max
 		default:
 			rules = append(rules, mpi.Rule{
-				Collective: s.Collective, Ranks: ranks, Bytes: bytes, Cores: coresOf(s),
+				Collective: s.Collective, Ranks: ranks, Bytes: bytes, Cores: coresOf(s), Transport: s.Transport,
 				Algorithm: won.Algorithm, Segment: won.Segment, Radix: won.Radix,
 			})
 		}
@@ -87,21 +95,28 @@ func appendRow(rules []mpi.Rule, row []standing, ranks mpi.Range) []mpi.Rule {
 	return rules
 }
 
-// without returns the rules so narrowed that none covers the collective on such cores.
-func without(rules []mpi.Rule, collective string, cores mpi.Cores) []mpi.Rule {
-	other := mpi.OwnCores
-	if cores == mpi.OwnCores {
-		other = mpi.SharedCores
+// without returns the rules so narrowed that none covers the collective in a regime.
+func without(rules []mpi.Rule, collective string, raced regime) []mpi.Rule {
+	otherCores := mpi.OwnCores
+	if raced.cores == mpi.OwnCores {
+		otherCores = mpi.SharedCores
 	}
 	var kept []mpi.Rule
 	for _, rule := range rules {
-		if rule.Collective == collective {
-			if rule.Cores == cores {
-				continue
-			}
-			rule.Cores = other
+		if rule.Collective != collective || rule.Cores == otherCores || rule.Transport != "" && rule.Transport != raced.transport {
+			kept = append(kept, rule)
+			continue
 		}
-		kept = append(kept, rule)
+		for _, transport := range []mpi.Transport{mpi.Shm, mpi.TCP, mpi.Mixed} {
+			if elsewhere := rule; rule.Transport == "" && transport != raced.transport {
+				elsewhere.Transport = transport
+				kept = append(kept, elsewhere)
+			}
+		}
+		if rule.Cores == mpi.AnyCores {
+			rule.Cores, rule.Transport = otherCores, raced.transport
+			kept = append(kept, rule)
+		}
 	}
 	return kept
 }

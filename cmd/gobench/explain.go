@@ -22,6 +22,7 @@ Flags:
 Examples:
   gobench explain allreduce --np 8 --sizes 64KiB
   gobench explain allreduce --algo ring --noncommutative
+  gobench explain bcast --np 64 --transport mixed
 `
 
 // explainCommand is "gobench explain".
@@ -34,7 +35,8 @@ func explainCommand(args []string) (err error) {
 	flags.StringVar(&question.Algorithm, "algo", "auto", "force the algorithm of this `name`; it is an error if that cannot apply")
 	flags.BoolVar(&question.NonBlocking, "nonblocking", false, "the call is non-blocking or persistent")
 	flags.BoolVar(&question.NonCommutative, "noncommutative", false, "the operation is not commutative")
-	cores := flags.Int("cores", 0, "the `number` of cores that the ranks have (default: this machine's)")
+	cores := flags.Int("cores", 0, "the `number` of cores that the ranks have together (default: this machine's, or over several hosts one each)")
+	transport := flags.String("transport", "shm", "`how` the ranks lie: shm on one host, tcp with a host each, or mixed")
 	flags.StringVar(&question.Profile, "profile", "", "a profile `file`, or none (default: the one that programs get)")
 	flags.Usage = func() { fmt.Printf(explainHelp, flags.FlagUsagesWrapped(100)) }
 
@@ -51,8 +53,11 @@ func explainCommand(args []string) (err error) {
 		return errors.New("--sizes is empty")
 	case flags.Changed("cores"):
 		question.Crowded = func(ranks int) bool { return ranks > *cores }
+	case !strings.EqualFold(*transport, string(mpi.Shm)):
+		question.Crowded = func(int) bool { return false }
 	}
 	question.Collective, question.Algorithm = strings.ToLower(flags.Arg(0)), strings.ToLower(question.Algorithm)
+	question.Transport = mpi.Transport(strings.ToLower(*transport))
 	if question.Sizes, err = harness.ParseSizes(*sizes); err != nil {
 		return fmt.Errorf("--sizes: %w", err)
 	}
