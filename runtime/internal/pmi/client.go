@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -20,6 +21,8 @@ const (
 	replyTimeout = time.Minute
 	// abortTimeout is how long an aborting rank waits for the launcher to end it.
 	abortTimeout = time.Second
+	// launcherFirst is longer than Hydra and Slurm take to end a job.
+	launcherFirst = 300 * time.Millisecond
 )
 
 var (
@@ -31,11 +34,16 @@ var (
 // from many goroutines; Abort does not wait for the others.
 type Client struct {
 	rank, size   int
-	socket       *os.File // nil for a process started alone
+	socket       io.ReadWriteCloser // nil for a process started alone
 	launcherPID  int
 	ownLauncher  bool
 	store        string // the job's kvsname
 	startTimeout time.Duration
+	// launcherFirst lets a launcher that is already ending the job do so, without
+	// a second message from each rank that has lost another.
+	launcherFirst time.Duration
+	underMpirun   bool   // the server is in rank 0, and cannot end the job
+	awaitGuests   func() // set in the rank that holds the server
 
 	mu      sync.Mutex        // one command at a time
 	written map[string][]byte // this rank's own keys
@@ -73,12 +81,14 @@ func connect(o origin) (*Client, error) {
 	if c.startTimeout, err = StartTimeout(); err != nil {
 		return nil, err
 	}
-	// Go's poller watches a non-blocking file, at the cost of no thread.
-	if err := unix.SetNonblock(o.fd, true); err != nil {
-		return nil, fmt.Errorf("preparing the launcher's socket: %w", err)
+	if o.meeting != nil {
+		err = c.meet(o.meeting)
+	} else {
+		err = c.inherit(o.fd)
 	}
-	c.launcherPID = socketCreator(o.fd)
-	c.socket = os.NewFile(uintptr(o.fd), "control socket")
+	if err != nil {
+		return nil, err
+	}
 	c.replies, c.hungUp = make(chan message, 1), make(chan struct{})
 	go c.listen()
 
@@ -86,12 +96,22 @@ func connect(o origin) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.ownLauncher = reply["launcher"] == ownLauncher
+	c.ownLauncher = reply["launcher"] == ownLauncher && !c.underMpirun
 	if reply, err = c.call("my_kvsname", replyTimeout, "get_my_kvsname"); err != nil {
 		return nil, err
 	}
 	c.store = reply["kvsname"]
 	return c, nil
+}
+
+func (c *Client) inherit(fd int) error {
+	// Go's poller watches a non-blocking file, at the cost of no thread.
+	if err := unix.SetNonblock(fd, true); err != nil {
+		return fmt.Errorf("preparing the launcher's socket: %w", err)
+	}
+	c.launcherPID, c.launcherFirst = socketCreator(fd), launcherFirst
+	c.socket = os.NewFile(uintptr(fd), "control socket")
+	return nil
 }
 
 // Rank returns this process's rank in the job.
@@ -114,6 +134,10 @@ func (c *Client) listen() {
 			return fmt.Errorf("unexpected %s from the launcher", m["cmd"])
 		}
 	})
+	if c.underMpirun && !c.leaving.Load() {
+		time.Sleep(c.launcherFirst)
+		err = cmp.Or(err, endedEarly(0))
+	}
 	close(c.replies)
 	close(c.hungUp)
 	if !c.leaving.Load() {
@@ -161,15 +185,19 @@ func (c *Client) exchange(line []byte, timeout time.Duration) (message, error) {
 }
 
 // Barrier returns once every rank has called it. Values put before it can be
-// got after it.
+// got after it. Under another launcher than ours, its wait is limited.
 func (c *Client) Barrier() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.socket == nil {
 		return nil
 	}
-	if c.ownLauncher || c.formed {
+	if c.ownLauncher {
 		return c.barrier(0)
+	}
+	if c.formed {
+		// A rank on another host may die before anything watches it.
+		return c.barrier(max(c.startTimeout, replyTimeout))
 	}
 	// Other launchers neither notice a rank that never starts the runtime
 	// nor, in Slurm's case, end the job when one dies.
@@ -191,7 +219,7 @@ func (c *Client) barrier(timeout time.Duration) error {
 }
 
 // Finalize tells the launcher that this rank has finished cleanly. Every rank
-// must call it, and it may wait for the others.
+// must call it, within a minute of the others, for which it may wait.
 func (c *Client) Finalize() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -206,7 +234,10 @@ func (c *Client) Finalize() error {
 	c.leaving.Store(true)
 	_, err := c.call("finalize_ack", replyTimeout, "finalize")
 	c.broken = errFinalized
-	return errors.Join(err, c.socket.Close())
+	if err = errors.Join(err, c.socket.Close()); err == nil && c.awaitGuests != nil {
+		c.awaitGuests()
+	}
+	return err
 }
 
 // Abort ends the job with a failure status and never returns. The user sees
@@ -216,7 +247,7 @@ func (c *Client) Abort(status int, cause string) {
 	status = failureStatus(status)
 	cause = strings.TrimSpace(cause[:min(len(cause), maxCause)])
 	fields := []string{"exitcode", strconv.Itoa(status)}
-	attached := c.socket != nil && !c.leaving.Swap(true)
+	attached := c.socket != nil && !c.leaving.Swap(true) && !c.underMpirun
 	if attached && c.ownLauncher {
 		fields = append(fields, "cause", encoding.EncodeToString([]byte(cause)))
 	} else {

@@ -52,11 +52,16 @@ func Environment(rank, size, fd int) []string {
 // it is one that Connect refuses.
 func IsRank() bool { return inherited.launched }
 
+// Identity returns this process's rank and its job's size without connecting,
+// or the error that Connect would give for its environment.
+func Identity() (rank, size int, err error) { return inherited.rank, inherited.size, inherited.err }
+
 // origin is how a process was started.
 type origin struct {
 	launched       bool
 	fd, rank, size int
-	err            error // why a launched process cannot join its job
+	meeting        *meeting // in place of fd, under Open MPI's mpirun
+	err            error    // why a launched process cannot join its job
 }
 
 // inherited is settled before main runs, since a program may start children
@@ -66,7 +71,9 @@ var inherited = claimOrigin()
 func claimOrigin() origin {
 	o := readOrigin(os.Getenv)
 	if o.launched && o.err == nil {
-		unix.CloseOnExec(o.fd)
+		if o.meeting == nil {
+			unix.CloseOnExec(o.fd)
+		}
 		o.err = errors.Join(os.Unsetenv(socketVariable), os.Setenv(claimVariable, launchSignature(os.Getenv)))
 	}
 	return o
@@ -74,6 +81,12 @@ func claimOrigin() origin {
 
 func readOrigin(getenv func(string) string) origin {
 	if getenv(socketVariable) == "" {
+		if getenv(claimVariable) == launchSignature(getenv) {
+			return origin{size: 1}
+		}
+		if o, ok := readMpirun(getenv); ok {
+			return o
+		}
 		err := checkAlone(getenv)
 		return origin{launched: err != nil, size: 1, err: err}
 	}
@@ -99,7 +112,7 @@ var siblingSigns = []struct {
 	launcher string
 	fix      string
 }{
-	{"OMPI_COMM_WORLD_SIZE", 2, "Open MPI's mpirun", "MPICH's mpiexec"},
+	{mpirunSize, 2, "Open MPI's mpirun", "MPICH's mpiexec"},
 	{"MV2_COMM_WORLD_SIZE", 2, "MVAPICH's mpirun_rsh", "mpiexec.hydra"},
 	{"JSM_NAMESPACE_SIZE", 2, "jsrun", "MPICH's mpiexec"},
 	{"PALS_LOCAL_SIZE", 2, "Cray's mpiexec", "MPICH's mpiexec"},
@@ -113,9 +126,6 @@ var siblingSigns = []struct {
 
 // checkAlone refuses to let each of several processes run as a job of its own.
 func checkAlone(getenv func(string) string) error {
-	if getenv(claimVariable) == launchSignature(getenv) {
-		return nil
-	}
 	// The shell that "srun -n 4 --pty bash" opens is task 0 of a step of four.
 	interactive := getenv("SLURM_PTY_PORT") != "" && getenv("SLURM_PROCID") == "0"
 	for _, sign := range siblingSigns {
@@ -134,5 +144,5 @@ func launchSignature(getenv func(string) string) string {
 	for i, sign := range siblingSigns {
 		values[i] = getenv(sign.variable)
 	}
-	return strings.Join(values, ",")
+	return strings.Join(append(values, getenv(mpirunJob)), ",")
 }

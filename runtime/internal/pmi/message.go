@@ -1,7 +1,7 @@
 // Package pmi speaks PMI-1, the protocol by which a launcher tells processes
 // their ranks and lets them exchange addresses. The Client works under our own
 // launcher, MPICH's and Intel's Hydra, and srun --mpi=pmi2; the Server is our
-// launcher's side.
+// launcher's side, and rank 0's under Open MPI's mpirun.
 //
 // Our launcher extends the protocol in two ways. Its reply to init carries
 // launcher=gobench, and a client that has seen this adds the cause to an abort.

@@ -2,7 +2,9 @@ package pmi
 
 import (
 	"errors"
+	"net"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -16,6 +18,17 @@ func socketCreator(fd int) int {
 	return int(peer.Pid)
 }
 
+// sameUser reports whether the other end of a socket is this user's.
+func sameUser(conn *net.UnixConn) (same bool) {
+	if raw, err := conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { // a closed socket is nobody's
+			peer, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+			same = err == nil && int(peer.Uid) == os.Geteuid()
+		})
+	}
+	return same
+}
+
 // processSpace names the host and namespace in which this process's ID is
 // valid, or is empty if they are unknown.
 func processSpace() string {
@@ -27,12 +40,15 @@ func processSpace() string {
 	return string(boot) + namespace
 }
 
-// awaitExit sleeps until a process has ended. It returns false if the kernel
-// cannot tell, as before Linux 5.3.
+// awaitExit sleeps until a process has ended. It returns false if it cannot tell.
 func awaitExit(pid int) bool {
 	fd, err := unix.PidfdOpen(pid, 0)
 	if err != nil {
-		return errors.Is(err, unix.ESRCH)
+		// Many clusters run a kernel from before Linux 5.3, which has no pidfd.
+		for !errors.Is(unix.Kill(pid, 0), unix.ESRCH) {
+			time.Sleep(time.Second)
+		}
+		return true
 	}
 	_ = unix.SetNonblock(fd, true) // if this fails, so does the read below
 	process := os.NewFile(uintptr(fd), "process")
