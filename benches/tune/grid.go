@@ -169,9 +169,18 @@ func (c cell) entrants(seeds []choice) []choice {
 	}
 	entrants := slices.Clone(seeds)
 	for _, wish := range append(plain, varied...) {
-		if granted, err := c.under(new(mpi.Profile), wish.options()...); err == nil && !slices.Contains(entrants, granted) {
+		granted, err := c.under(new(mpi.Profile), wish.options()...)
+		if err == nil && !slices.ContainsFunc(entrants, func(e choice) bool { return c.effective(e) == c.effective(granted) }) {
 			entrants = append(entrants, granted)
 		}
 	}
 	return entrants
+}
+
+// effective drops a segment size that leaves the cell's vector whole.
+func (c cell) effective(chosen choice) choice {
+	if chosen.Segment >= c.Bytes {
+		chosen.Segment = 0
+	}
+	return chosen
 }

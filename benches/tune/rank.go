@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -19,8 +20,8 @@ const (
 	rankArgument = "tuning-rank"
 	// batchTime is short, so that the machine seldom changes within a round.
 	batchTime = time.Millisecond
-	// maxGrowth bounds a guess made from a batch too short to time well.
-	maxGrowth = 30
+	// longestBatch bounds the batch of a slow entrant, in batchTimes.
+	longestBatch = 3
 )
 
 // heat is one race. Without a collective, it sets eager messages against the profile's protocols.
@@ -74,7 +75,7 @@ func (o order) run(world *mpi.Comm) ([][]float64, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%v: %w", h.Cell, err)
 		}
-		costs[i] = race(len(loops), func(e int) float64 { return clock.sample(&loops[e]) }, func() bool { return clock.now < end })
+		costs[i] = race(len(loops), clock.sampler(loops), func() bool { return clock.now < end })
 		if clock.err != nil {
 			return nil, fmt.Errorf("%v: %w", h.Cell, clock.err)
 		}
@@ -84,8 +85,8 @@ func (o order) run(world *mpi.Comm) ([][]float64, error) {
 
 // loop is an entrant, ready to be timed.
 type loop struct {
-	run   func(steps int) error
-	steps int // in a batch; 0 until that is known
+	run  func(steps int) error
+	best float64 // the shortest time of a step so far; 0 before the first
 }
 
 // loops checks each entrant's result, which also warms it up.
@@ -151,28 +152,40 @@ type stopwatch struct {
 	err    error         // the first; nothing runs after it
 }
 
-// sample returns the slowest rank's time for one step.
-func (s *stopwatch) sample(l *loop) float64 {
-	calibrating := l.steps == 0
-	l.steps = max(1, l.steps)
-	for {
-		steps := l.steps
-		elapsed := max(1, s.batch(l))
-		// One stall must not shrink the next batch to nothing.
-		growth := min(maxGrowth, max(0.5, float64(batchTime)/float64(elapsed)))
-		l.steps = int(math.Ceil(float64(steps) * growth))
-		if !calibrating || elapsed >= batchTime/2 {
-			return float64(elapsed) / float64(steps)
+// sampler calibrates the loops, and returns a function that times one step of any.
+//
+// Close rivals get batches of the same length. A batch has a fixed cost, most of
+// all where ranks wait for a core, and that would count against the shorter one.
+func (s *stopwatch) sampler(loops []loop) func(entrant int) float64 {
+	aim := float64(batchTime)
+	if s.world.Crowded() {
+		aim *= 2
+	}
+	fastest := math.Inf(1)
+	measure := func(l *loop, steps int) float64 {
+		step := float64(max(1, s.batch(l, steps))) / float64(steps)
+		l.best = min(step, cmp.Or(l.best, step))
+		fastest = min(fastest, step)
+		return step
+	}
+	for i := range loops {
+		for steps := 1; measure(&loops[i], steps)*float64(steps) < aim/8; {
+			steps *= 8
 		}
+	}
+	return func(entrant int) float64 {
+		l := &loops[entrant]
+		return measure(l, int(math.Ceil(aim/max(fastest, l.best/longestBatch))))
 	}
 }
 
-func (s *stopwatch) batch(l *loop) time.Duration {
+// batch returns the slowest rank's time.
+func (s *stopwatch) batch(l *loop, steps int) time.Duration {
 	// The caches still hold what the previous entrant used.
-	s.try(func() error { return l.run(l.steps / 4) })
+	s.try(func() error { return l.run(steps / 4) })
 	s.try(func() error { return mpi.Barrier(s.world) })
 	began := mpi.Now()
-	s.try(func() error { return l.run(l.steps) })
+	s.try(func() error { return l.run(steps) })
 	ended := mpi.Now()
 	times := []time.Duration{ended - began, ended - s.origin}
 	s.try(func() error { return mpi.Allreduce(s.world, times, times, mpi.Max) })

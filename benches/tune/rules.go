@@ -61,10 +61,13 @@ func band(samples []int, i int) (r mpi.Range) {
 
 func rankBand(counts []int, i int) mpi.Range {
 	r := band(counts, i)
-	if r.Min == 0 {
+	if i == 0 || counts[i-1] == 2 {
 		r.Min = counts[i]/reach + 1
 	}
-	if r.Max == 0 {
+	switch {
+	case counts[i] == 2: // most algorithms are alike there, so it says nothing of more
+		r.Max = 2
+	case r.Max == 0:
 		r.Max = counts[i] * reach
 	}
 	return r
