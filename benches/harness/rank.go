@@ -34,17 +34,24 @@ func (c Catalog) ServeIfRank() {
 	if len(os.Args) != 2 || os.Args[1] != rankArgument {
 		return
 	}
-	// The collector runs between points, when serve asks for it, and never else.
-	debug.SetGCPercent(-1)
-	mpi.Main(func(world *mpi.Comm) error { return c.serve(world, os.Stdin, os.Stdout) })
+	mpi.Main(func(world *mpi.Comm) error {
+		return c.serve(world, os.Stdin, func(r report) error { return json.NewEncoder(os.Stdout).Encode(r) })
+	})
 	os.Exit(0)
 }
 
-func (c Catalog) serve(world *mpi.Comm, orders io.Reader, reports io.Writer) error {
+func (c Catalog) serve(world *mpi.Comm, orders io.Reader, finished func(report) error) error {
 	work, err := shareOrder(world, orders)
 	if err != nil {
 		return fmt.Errorf("reading the points to measure: %w", err)
 	}
+	return c.measureOrder(world, work, finished)
+}
+
+// measureOrder calls finished on rank 0 after each point.
+func (c Catalog) measureOrder(world *mpi.Comm, work order, finished func(report) error) error {
+	// The collector runs between points, when measurePoint asks for it, and never else.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	hardware := floors{world: world, copyUS: map[int]float64{}}
 	for _, p := range work.Points {
 		r, err := c.measurePoint(&hardware, p, work)
@@ -52,7 +59,7 @@ func (c Catalog) serve(world *mpi.Comm, orders io.Reader, reports io.Writer) err
 			return fmt.Errorf("%s: %w", describe(p), err)
 		}
 		if world.Rank() == 0 {
-			if err := json.NewEncoder(reports).Encode(r); err != nil {
+			if err := finished(r); err != nil {
 				return err
 			}
 		}

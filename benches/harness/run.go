@@ -38,6 +38,8 @@ type Plan struct {
 	Bind    launch.Binding
 	Stderr  io.Writer      // gets what ranks write there
 	Watch   func(Progress) // if set, called after every point; ranks keep running meanwhile
+
+	foreign *foreignJob // if set, the ranks to use in place of fresh ones
 }
 
 // Progress is how far a run has come.
@@ -45,6 +47,7 @@ type Progress struct {
 	Launch, Launches int
 	Done, Total      int // points, over all launches
 	Elapsed          time.Duration
+	finished         []results.Measurement
 }
 
 // Run measures the plan's points in fresh rank processes of this binary, in
@@ -199,6 +202,7 @@ func (r *runner) keep(m results.Measurement) {
 	m.Launch = r.progress.Launch
 	r.measurements = append(r.measurements, m)
 	r.progress.Done, r.progress.Elapsed = len(r.measurements), time.Since(r.started)
+	r.progress.finished = r.measurements
 	if r.plan.Watch != nil {
 		r.plan.Watch(r.progress)
 	}
@@ -209,6 +213,9 @@ func (r *runner) job(ctx context.Context, ranks int, work order, finished func(r
 	input, err := json.Marshal(work)
 	if err != nil {
 		return err
+	}
+	if r.plan.foreign != nil {
+		return r.plan.foreign.measure(ctx, r.catalog, input, finished)
 	}
 	reports, output := io.Pipe()
 	ended := make(chan error, 1)

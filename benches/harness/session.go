@@ -54,6 +54,9 @@ func (s Session) Run(ctx context.Context, catalog Catalog) error {
 
 	plan, meter := s.Plan, newMeter(s.Stderr)
 	plan.Watch = meter.show
+	if s.foreign != nil && !s.CSV {
+		plan.Watch = s.saving(folder, run, meter.show)
+	}
 	plan.Budget -= min(plan.Budget/10, plottingTime)
 	measurements, failure := catalog.Run(ctx, plan)
 	meter.erase()
@@ -94,6 +97,11 @@ func (s Session) Run(ctx context.Context, catalog Catalog) error {
 // describe records what is known before the first launch.
 func (s Session) describe() (results.Run, error) {
 	run := results.Run{Command: s.Command, Version: s.Version, GoVersion: runtime.Version(), Started: time.Now(), Machine: machine.Describe()}
+	if s.foreign != nil {
+		run.Binding = fmt.Sprintf("one launch of %s, placed by the launcher", english.Plural(s.foreign.world.Size(), "rank", ""))
+		run.Warnings = append(run.Warnings, oneLaunch)
+		return run, nil
+	}
 	var placements []string
 	for _, ranks := range rankCounts(s.Points) {
 		placement, err := launch.Place(ranks, s.Bind)

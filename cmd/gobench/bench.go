@@ -85,6 +85,13 @@ func newBenchFlags() *benchFlags {
 // benchCommand is gobench without a subcommand.
 func benchCommand(args []string) error {
 	f := newBenchFlags()
+	if launch.IsRank() {
+		return f.runAsRank(args)
+	}
+	return f.run(args, harness.Session.Run)
+}
+
+func (f *benchFlags) run(args []string, measure func(harness.Session, context.Context, harness.Catalog) error) error {
 	switch err := f.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		return nil
@@ -96,11 +103,14 @@ func benchCommand(args []string) error {
 	if err := f.check(); err != nil {
 		return err
 	}
+	if err := f.adoptJob(); err != nil {
+		return err
+	}
 	session, err := f.newSession()
 	if err != nil {
 		return err
 	}
-	return interruptibly(func(ctx context.Context) error { return session.Run(ctx, catalog) })
+	return interruptibly(func(ctx context.Context) error { return measure(session, ctx, catalog) })
 }
 
 // interruptibly runs a command with a context that Ctrl-C ends.
@@ -126,8 +136,6 @@ func (f *benchFlags) check() error {
 		return fmt.Errorf("%q belongs to no flag; write a list with commas and no spaces, as in --sizes 8,4096", f.Arg(0))
 	case !f.Changed("suite") && !f.Changed("bench"):
 		return errors.New("say what to measure, as in: gobench --suite rma")
-	case launch.IsRank():
-		return errors.New("benchmarks start their own ranks: run gobench without a launcher, and give the ranks with --np")
 	case !strings.EqualFold(f.transport, "auto"):
 		return fmt.Errorf("--transport: %q is not available; there is only auto, which is shared memory within one host", f.transport)
 	case f.Changed("launches") && (f.session.Launches < 1 || f.session.Launches > maxLaunches):

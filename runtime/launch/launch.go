@@ -1,12 +1,16 @@
-// Package launch starts the ranks of a job as processes on this host, and
-// supervises them: it binds them to CPUs, serves PMI-1 to them, forwards their
-// output line by line, and ends them all as soon as one fails.
+// Package launch starts the ranks of a job as processes, and supervises them:
+// it binds them to CPUs, serves PMI-1 to them, forwards their output line by
+// line, and ends them all as soon as one fails.
+//
+// To reach other hosts it copies the running binary there through ssh. That
+// copy serves as the host's agent from this package's init, and never runs main.
 //
 // Each rank leads a process group of its own. Ctrl-C in a terminal therefore
 // reaches only the caller, which ends the job by cancelling Run's context.
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +18,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/gobench/gobench/runtime/internal/pmi"
@@ -28,6 +33,7 @@ type Job struct {
 	Command []string // the program and its arguments
 	Env     []string // NAME=value entries, added to this process's environment
 	Bind    Binding
+	Cluster
 
 	// Stdin is rank 0's input; nil is empty. Output is dropped where Stdout or
 	// Stderr is nil. The two may be the same writer.
@@ -46,13 +52,19 @@ const NoRank = -1
 type ExitError struct {
 	Status int    // from 1 to 255, as a shell gives it: 128+n for signal n
 	Rank   int    // the rank that failed, or NoRank
+	Host   string // where it failed, if the job names its hosts
 	Cause  string // may have several lines
 }
 
-// Error names the rank and the cause.
+// Error names the rank, the host and the cause.
 func (e *ExitError) Error() string {
-	if e.Rank == NoRank {
+	switch {
+	case e.Rank == NoRank && e.Host == "":
 		return e.Cause
+	case e.Rank == NoRank:
+		return fmt.Sprintf("host %s: %s", e.Host, e.Cause)
+	case e.Host != "":
+		return fmt.Sprintf("rank %d on %s: %s", e.Rank, e.Host, e.Cause)
 	}
 	return fmt.Sprintf("rank %d: %s", e.Rank, e.Cause)
 }
@@ -63,6 +75,10 @@ func (e *ExitError) ExitStatus() int { return e.Status }
 // IsRank reports whether some launcher started this process as a rank. It is
 // false in a child that a rank starts.
 func IsRank() bool { return pmi.IsRank() }
+
+// Identity returns the rank and the job size that a launcher gave this process,
+// or 0 and 1, without starting the runtime. The error says why it could not start.
+func Identity() (rank, size int, err error) { return pmi.Identity() }
 
 // Run runs a job, and returns when all its ranks have ended and their output
 // is written. A failed job gives an *ExitError, which Run does not print. If
@@ -77,14 +93,14 @@ func Run(ctx context.Context, job Job) error {
 
 // prepare checks everything that can be checked before a process starts.
 func prepare(job Job) (*supervisor, error) {
-	placement, err := Place(job.Ranks, job.Bind)
+	if err := cmp.Or(checkShape(job.Ranks, job.Bind), job.Check()); err != nil {
+		return nil, err
+	}
+	hostOf, err := job.Place(job.Ranks)
 	if err != nil {
 		return nil, err
 	}
-	program, err := findProgram(job.Command)
-	if err != nil {
-		return nil, err
-	}
+	job.Env = slices.Concat(job.Env, job.Environment())
 	if job.StartTimeout < 0 {
 		return nil, fmt.Errorf("the start timeout %v is negative", job.StartTimeout)
 	}
@@ -92,6 +108,17 @@ func prepare(job Job) (*supervisor, error) {
 		if job.StartTimeout, err = pmi.StartTimeout(); err != nil {
 			return nil, err
 		}
+	}
+	if hostOf != nil {
+		return prepareRemote(job, hostOf)
+	}
+	placement, err := Place(job.Ranks, job.Bind)
+	if err != nil {
+		return nil, err
+	}
+	program, err := findProgram(job.Command)
+	if err != nil {
+		return nil, err
 	}
 	return newSupervisor(job, program, placement), nil
 }
