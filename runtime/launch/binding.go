@@ -77,11 +77,8 @@ func numbered(noun string, numbers []int) string {
 
 // Place returns where Run would put the ranks of a job.
 func Place(ranks int, b Binding) (Placement, error) {
-	if ranks < 1 || ranks > MaxRanks {
-		return Placement{}, fmt.Errorf("cannot start %d ranks: a job has from 1 to %d", ranks, MaxRanks)
-	}
-	if b > BindNone {
-		return Placement{}, fmt.Errorf("unknown binding %v", b)
+	if err := checkShape(ranks, b); err != nil {
+		return Placement{}, err
 	}
 	if !canBind {
 		if b == BindCore || b == BindNUMA {
@@ -90,6 +87,16 @@ func Place(ranks int, b Binding) (Placement, error) {
 		b = BindNone
 	}
 	return place(ranks, b, machine.Topology()), nil
+}
+
+func checkShape(ranks int, b Binding) error {
+	if ranks < 1 || ranks > MaxRanks {
+		return fmt.Errorf("cannot start %d ranks: a job has from 1 to %d", ranks, MaxRanks)
+	}
+	if b > BindNone {
+		return fmt.Errorf("unknown binding %v", b)
+	}
+	return nil
 }
 
 // automatic is the policy behind BindAuto. Ranks that outnumber the CPUs are

@@ -163,12 +163,19 @@ func (o *output) finish(failed bool) {
 	})
 	defer linger.Stop()
 
-	done := make(chan struct{})
-	go func() {
+	o.await(func() {
 		o.forwarding.Wait()
 		if failed {
 			o.write(o.stderr, nil, nil)
 		}
+	})
+}
+
+// await runs work that a stuck destination can hold up, and gives it up after hurry.
+func (o *output) await(work func()) {
+	done := make(chan struct{})
+	go func() {
+		work()
 		close(done)
 	}()
 	select {

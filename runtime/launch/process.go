@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gobench/gobench/runtime/internal/pmi"
+	"github.com/gobench/gobench/runtime/machine"
 )
 
 // controlFD is where a rank finds its control socket: the first of ExtraFiles.
@@ -24,6 +25,29 @@ type process struct {
 	control        *os.File
 	stdout, stderr *os.File
 	ends           []*os.File // these three and the others that close with the job
+}
+
+// spawnAll starts ranks, each on its CPUs of the placement, until adopt returns
+// false. It must run on a locked thread.
+func spawnAll(job Job, program string, ranks []int, placement Placement, adopt func(rank int, p *process) bool) (err error) {
+	bind := func([]int) error { return nil }
+	if placement.Binding != BindNone {
+		bind = bindThread
+	}
+	defer func(inherited []int) { err = cmp.Or(err, bind(inherited)) }(machine.AllowedCPUs())
+	for i, rank := range ranks {
+		var p *process
+		if err = bind(placement.CPUs[i]); err == nil {
+			p, err = spawn(job, program, rank)
+		}
+		if err != nil {
+			return &ExitError{Status: statusNotRunnable, Rank: rank, Cause: "could not be started: " + err.Error()}
+		}
+		if !adopt(rank, p) {
+			break
+		}
+	}
+	return nil
 }
 
 // spawn starts one rank, which inherits the calling thread's CPUs.
@@ -132,6 +156,8 @@ func (p *process) signal(sig syscall.Signal) {
 		_ = p.cmd.Process.Kill() // the rank itself may have left its group
 	}
 }
+
+func (p *process) release() { closeAll(p.ends) }
 
 // wait returns the rank's exit status, as a shell gives it, and the same in words.
 func (p *process) wait() (status int, how string) {

@@ -18,3 +18,6 @@ func processAttributes(*os.File) *syscall.SysProcAttr {
 // tieGroup would need F_SETSIG. Without it, only ranks that have started the
 // runtime notice that the launcher was killed.
 func tieGroup(*os.File, int) {}
+
+// loginAttributes takes the terminal from ssh.
+func loginAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

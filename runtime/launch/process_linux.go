@@ -46,3 +46,8 @@ func tieGroup(lifeline *os.File, group int) {
 	_, _ = unix.FcntlInt(fd, unix.F_SETSIG, int(unix.SIGKILL))
 	_, _ = unix.FcntlInt(fd, unix.F_SETFL, unix.O_ASYNC)
 }
+
+// loginAttributes takes the terminal from ssh, and ends it with the launcher.
+func loginAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: unix.SIGTERM}
+}

@@ -33,6 +33,10 @@ func RunAttached(job Job) error {
 			signal.Notify(signals, sig)
 		}
 	}
+	if s.remote != nil {
+		// Reading rank 0's input ahead must not stop a job in the background.
+		signal.Ignore(unix.SIGTTIN)
+	}
 	defer close(signals)
 	defer signal.Stop(signals)
 	go func() {
@@ -55,6 +59,11 @@ func (s *supervisor) relay(sig syscall.Signal) {
 		s.signalRanks(unix.SIGSTOP)
 		if s.startLimit != nil {
 			s.startLimit.Stop()
+		}
+		if s.remote != nil {
+			for _, h := range s.remote.hosts {
+				h.wire.flush()
+			}
 		}
 		_ = unix.Kill(os.Getpid(), unix.SIGSTOP) // a process may always signal itself
 	case unix.SIGCONT:

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 	"sync"
 	"syscall"
@@ -9,7 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/gobench/gobench/runtime/internal/pmi"
-	"github.com/gobench/gobench/runtime/machine"
 )
 
 const (
@@ -28,10 +28,17 @@ const (
 	finished
 )
 
+// rankProcess is a rank's process, on this host or another.
+type rankProcess interface {
+	signal(sig syscall.Signal)
+	// release closes the launcher's connections to it.
+	release()
+}
+
 type rankState struct {
-	*process // nil until it is spawned
-	stage    stage
-	exited   bool
+	process rankProcess // nil until it is spawned
+	stage   stage
+	exited  bool
 }
 
 // supervisor decides, from what the ranks say and how they exit, whether a job
@@ -40,6 +47,7 @@ type supervisor struct {
 	job       Job
 	program   string
 	placement Placement
+	remote    *remoteJob // if set, agents spawn the ranks, and the two above are unused
 	server    *pmi.Server
 	output    *output
 	running   sync.WaitGroup // the processes
@@ -64,32 +72,17 @@ func newSupervisor(job Job, program string, placement Placement) *supervisor {
 
 // startRanks must run on a locked thread.
 func (s *supervisor) startRanks() {
-	if s.placement.Binding != BindNone {
-		defer func(inherited []int) {
-			if err := bindThread(inherited); err != nil {
-				s.abandon(err)
-			}
-		}(machine.AllowedCPUs())
+	if s.remote != nil {
+		s.startHosts()
+		return
 	}
-	for rank := range s.ranks {
-		p, err := s.spawn(rank)
-		if err != nil {
-			s.Failed(rank, statusNotRunnable, "could not be started: "+err.Error())
-			return
-		}
-		if !s.adopt(rank, p) {
-			return
-		}
+	all := make([]int, len(s.ranks))
+	for rank := range all {
+		all[rank] = rank
 	}
-}
-
-func (s *supervisor) spawn(rank int) (*process, error) {
-	if s.placement.Binding != BindNone {
-		if err := bindThread(s.placement.CPUs[rank]); err != nil {
-			return nil, err
-		}
+	if err := spawnAll(s.job, s.program, all, s.placement, s.adopt); err != nil {
+		s.abandon(err)
 	}
-	return spawn(s.job, s.program, rank)
 }
 
 // adopt begins to watch a process, and reports whether the job is still sound.
@@ -173,7 +166,7 @@ func (s *supervisor) exited(rank, status int, how string) {
 		s.checkAbsent()
 	}
 	if s.failure != nil {
-		r.signal(unix.SIGKILL) // its children
+		r.process.signal(unix.SIGKILL) // its children
 	}
 	r.exited = true
 }
@@ -205,8 +198,11 @@ func (s *supervisor) finish() error {
 	}
 	for _, r := range s.ranks {
 		if r.process != nil {
-			closeAll(r.ends)
+			r.process.release()
 		}
+	}
+	if s.remote != nil {
+		closeAll(s.remote.files)
 	}
 	return s.failure
 }
@@ -217,6 +213,9 @@ func (s *supervisor) finish() error {
 func (s *supervisor) fail(err error, grace time.Duration) {
 	if s.failure != nil {
 		return
+	}
+	if failure, ok := errors.AsType[*ExitError](err); ok && s.remote != nil && failure.Rank != NoRank {
+		failure.Host = s.remote.hostOf[failure.Rank]
 	}
 	s.failure = err
 	if grace == 0 {
@@ -229,7 +228,7 @@ func (s *supervisor) fail(err error, grace time.Duration) {
 func (s *supervisor) signalRanks(sig syscall.Signal) {
 	for _, r := range s.ranks {
 		if r.process != nil && !r.exited {
-			r.signal(sig)
+			r.process.signal(sig)
 		}
 	}
 }
