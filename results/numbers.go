@@ -36,8 +36,11 @@ func newNumberStyle(decimal, thousands string) numberStyle {
 
 func (s numberStyle) parse(cell string) (float64, bool) {
 	value, err := strconv.ParseFloat(s.plain.Replace(cell), 64)
-	inRange := value == 0 || (value >= smallestNumber && value <= largestNumber)
-	return value, err == nil && inRange && s.pattern.MatchString(cell)
+	return value, err == nil && inRange(value) && s.pattern.MatchString(cell)
+}
+
+func inRange(value float64) bool {
+	return value == 0 || (value >= smallestNumber && value <= largestNumber)
 }
 
 // numberKind is empty for a column of text.
@@ -64,25 +67,39 @@ func (c *Column) parseNumber(cell string, style numberStyle) (float64, bool) {
 // in one way only. A file with no such cell is refused if the mark matters,
 // unless it is written as we write it.
 func (s *sheet) numberStyle(known []*Column) (numberStyle, error) {
-	var doubt error
+	finder := styleFinder{separator: s.separator}
 	for _, row := range s.rows {
 		for i, cell := range row.cells[:min(len(row.cells), len(known))] {
-			if known[i] == nil || !strings.ContainsAny(cell, ".,") || known[i].numberKind() == "" {
+			if known[i] == nil || known[i].numberKind() == "" {
 				continue
 			}
-			cell = strings.TrimSpace(cell)
-			byPoint, pointFits := known[i].parseNumber(cell, decimalPoint)
-			byComma, commaFits := known[i].parseNumber(cell, decimalComma)
-			switch {
-			case pointFits && !commaFits:
-				return decimalPoint, nil
-			case commaFits && !pointFits:
-				return decimalComma, nil
-			case pointFits && doubt == nil && (s.separator != ',' || strings.Contains(cell, ",")):
-				doubt = fmt.Errorf("line %d: %s: %q may mean %v or %v; save the file with commas between cells, decimal points and no thousands separators",
-					row.line, known[i].Name, cell, byPoint, byComma)
+			if style, ok := finder.decide(cell, fmt.Sprintf("line %d: %s: ", row.line, known[i].Name), known[i].parseNumber); ok {
+				return style, nil
 			}
 		}
 	}
-	return decimalPoint, doubt
+	return decimalPoint, finder.doubt
+}
+
+// styleFinder looks at cells until one shows the decimal mark.
+type styleFinder struct {
+	separator rune
+	doubt     error // about the first cell that can be read in two ways
+}
+
+func (f *styleFinder) decide(cell, where string, parse func(string, numberStyle) (float64, bool)) (numberStyle, bool) {
+	if !strings.ContainsAny(cell, ".,") {
+		return decimalPoint, false
+	}
+	cell = strings.TrimSpace(cell)
+	byPoint, pointFits := parse(cell, decimalPoint)
+	byComma, commaFits := parse(cell, decimalComma)
+	switch {
+	case commaFits && !pointFits:
+		return decimalComma, true
+	case pointFits && commaFits && f.doubt == nil && (f.separator != ',' || strings.Contains(cell, ",")):
+		f.doubt = fmt.Errorf("%s%q may mean %v or %v; save the file with commas between cells, decimal points and no thousands separators",
+			where, cell, byPoint, byComma)
+	}
+	return decimalPoint, pointFits && !commaFits
 }

@@ -28,19 +28,27 @@ var (
 // again: with another separator, decimal mark, letter case or order of columns,
 // a title above the header, empty rows, or columns of the user's own.
 func ReadCSV(r io.Reader) ([]Record, error) {
-	decoded := transform.NewReader(r, textunicode.BOMOverride(textunicode.UTF8.NewDecoder()))
-	data, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
+	text, err := readText(r, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("larger than the limit of %s", FormatBytes(maxFileBytes))
-	}
-	s, err := readSheet(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
+	s, err := readSheet(text)
 	if err != nil {
 		return nil, err
 	}
 	return s.records()
+}
+
+func readText(r io.Reader, limit int) (string, error) {
+	decoded := transform.NewReader(r, textunicode.BOMOverride(textunicode.UTF8.NewDecoder()))
+	data, err := io.ReadAll(io.LimitReader(decoded, int64(limit)+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > limit {
+		return "", fmt.Errorf("larger than the limit of %s", FormatBytes(limit))
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), nil
 }
 
 // sheet is a file split into cells.
@@ -60,21 +68,15 @@ func readSheet(text string) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := newCSVReader(body, s.separator)
-	for {
-		cells, err := in.Read()
-		if errors.Is(err, io.EOF) {
-			return s, nil
+	for r, err := range rowsOf(body, s.separator, above) {
+		if err != nil {
+			return nil, err
 		}
-		if malformed, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, fmt.Errorf("line %d: %w", above+malformed.StartLine, malformed.Err)
-		}
-		line, _ := in.FieldPos(0)
-		blank := strings.TrimSpace(strings.Join(cells, "")) == ""
-		if !blank && !slices.Equal(headerNames(cells), s.header) { // joined files repeat the header
-			s.rows = append(s.rows, row{above + line, cells})
+		if !slices.Equal(r.Names(), s.header) { // joined files repeat the header
+			s.rows = append(s.rows, row{r.Line, slices.Clone(r.Cells)})
 		}
 	}
+	return s, nil
 }
 
 func newCSVReader(text string, separator rune) *csv.Reader {

@@ -66,9 +66,17 @@ func cells(r *Record, of []*Column) []string {
 	row := make([]string, len(of))
 	for i, c := range of {
 		row[i] = c.Text(r)
-		if _, isText := c.field(r).(*string); isText && strings.IndexAny(strings.TrimLeft(row[i], " "), formulaStarts) == 0 {
-			row[i] = "'" + row[i]
+		if _, isText := c.field(r).(*string); isText {
+			row[i] = AsText(row[i])
 		}
 	}
 	return row
+}
+
+// AsText keeps a spreadsheet from evaluating a cell. A reader drops the leading apostrophe that it may add.
+func AsText(cell string) string {
+	if strings.IndexAny(strings.TrimLeft(cell, " "), formulaStarts) == 0 {
+		return "'" + cell
+	}
+	return cell
 }
