@@ -30,6 +30,11 @@ func Write(dir string, records []results.Record) (paths []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+	return writeFigures(dir, figures)
+}
+
+// writeFigures writes each figure in each format.
+func writeFigures(dir string, figures []figure) (paths []string, err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}

@@ -62,7 +62,18 @@ func (s sweep) setCellAxis(axis *plot.Axis, maxLabels int) {
 	for i := anchor; i < len(s.values); i += every {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: s.column.Format(s.values[i])})
 	}
-	axis.Label.Text, axis.Min, axis.Max, axis.Tick.Marker = s.column.Title, -0.5, float64(len(s.values))-0.5, ticks
+	axis.Label.Text = s.column.Title
+	setCells(axis, len(s.values), ticks)
+}
+
+func setCells(axis *plot.Axis, cells int, ticks plot.ConstantTicks) {
+	axis.Min, axis.Max, axis.Tick.Marker = -0.5, float64(cells)-0.5, ticks
+}
+
+// cellArea is the cell at x and y, less a margin.
+func cellArea(at func(x, y float64) vg.Point, x, y float64, margin vg.Length) vg.Rectangle {
+	gap := vg.Point{X: margin, Y: margin}
+	return vg.Rectangle{Min: at(x-0.5, y-0.5).Add(gap), Max: at(x+0.5, y+0.5).Sub(gap)}
 }
 
 func (s sweep) cell(value int) float64 {
@@ -72,10 +83,8 @@ func (s sweep) cell(value int) float64 {
 
 func paintWinners(winners []results.Winner, sizes, ranks sweep, look func(results.Winner) style) painter {
 	return func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		gap := vg.Point{X: 1, Y: 1}
 		for _, w := range winners {
-			x, y := sizes.cell(w.Bytes), ranks.cell(w.Ranks)
-			area := vg.Rectangle{Min: at(x-0.5, y-0.5).Add(gap), Max: at(x+0.5, y+0.5).Sub(gap)}
+			area := cellArea(at, sizes.cell(w.Bytes), ranks.cell(w.Ranks), 1)
 			paintCell(c, area, look(w), w.Tied)
 			if w.AutoLost {
 				outlineCell(c, area)
@@ -96,6 +105,6 @@ func paintCell(c draw.Canvas, area vg.Rectangle, s style, tied bool) {
 }
 
 func outlineCell(c draw.Canvas, area vg.Rectangle) {
-	c.SetLineStyle(draw.LineStyle{Color: ink, Width: 1.6})
+	c.SetLineStyle(draw.LineStyle{Color: ink, Width: min(1.6, area.Size().Y/6)})
 	c.Stroke(area.Path())
 }
