@@ -18,6 +18,7 @@ const (
 var distribute = harness.Bench{
 	Name: "distribute", Doc: "rank 0 rewrites a large array, and all others read it",
 	Axes: []harness.Axis{harness.Buffers}, Sizes: []int{1 << 20, 4 << 20, 16 << 20}, Element: wordBytes, MinRanks: 2, Slow: true,
+	Shares: func(p results.Point) bool { return p.Form == "shared_window" },
 	Memory: func(p results.Point) float64 {
 		if p.Form == "shared_window" {
 			return float64(p.Bytes)

@@ -28,7 +28,7 @@ type floors struct {
 
 // fill gives a point its floors. All ranks call it.
 func (f *floors) fill(extras *results.Extras, bytes int) (err error) {
-	if f.lineUS == 0 && f.world.Size() > 1 {
+	if f.lineUS == 0 && f.world.Size() > 1 && allShareMemory(f.world) {
 		if f.lineUS, err = f.measure(bounceLine, 0); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ type foreignJob struct {
 // The job is the run's one launch, and all points must have its rank count. Only
 // rank 0 prints, writes and returns an error; a failure in mid-run ends the job.
 func (s Session) RunAsRank(ctx context.Context, catalog Catalog) (err error) {
-	for _, entry := range s.Env {
+	for _, entry := range slices.Concat(s.Env, s.Cluster.Environment()) {
 		name, value, _ := strings.Cut(entry, "=")
 		if err := os.Setenv(name, value); err != nil {
 			return err
@@ -52,7 +53,7 @@ func (s Session) RunAsRank(ctx context.Context, catalog Catalog) (err error) {
 		if s.foreign.busy {
 			return err
 		}
-		_, dismissal := shareOrder(world, strings.NewReader("{}"))
+		_, dismissal := ShareJSON[order](world, strings.NewReader("{}"))
 		return dismissal
 	})
 	return err
@@ -61,7 +62,7 @@ func (s Session) RunAsRank(ctx context.Context, catalog Catalog) (err error) {
 // follow measures with rank 0, until that gives an empty order.
 func (c Catalog) follow(world *mpi.Comm) error {
 	for {
-		work, err := shareOrder(world, nil)
+		work, err := ShareJSON[order](world, nil)
 		if err != nil || len(work.Points) == 0 {
 			return err
 		}

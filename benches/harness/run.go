@@ -36,6 +36,7 @@ type Plan struct {
 	Options map[string]string // the suites' options, where they differ from the defaults
 	Env     []string          // NAME=value, for the ranks
 	Bind    launch.Binding
+	Cluster launch.Cluster
 	Stderr  io.Writer      // gets what ranks write there
 	Watch   func(Progress) // if set, called after every point; ranks keep running meanwhile
 
@@ -58,7 +59,7 @@ func (c Catalog) Run(ctx context.Context, plan Plan) (_ []results.Measurement, e
 	if r.program, err = os.Executable(); err != nil {
 		return nil, err
 	}
-	estimate, err := c.estimate(plan.Points)
+	estimate, err := c.estimate(plan)
 	if err != nil {
 		return nil, err
 	}
@@ -78,9 +79,10 @@ func (c Catalog) Run(ctx context.Context, plan Plan) (_ []results.Measurement, e
 	return r.measurements, err
 }
 
-// estimate guesses what a launch costs, and refuses points that cannot fit in memory.
-func (c Catalog) estimate(points []results.Point) (cost, error) {
-	if len(points) == 0 {
+// estimate guesses what a launch costs, and refuses points that cannot fit in
+// memory. Other hosts are taken to have as much as this one.
+func (c Catalog) estimate(plan Plan) (cost, error) {
+	if len(plan.Points) == 0 {
 		return cost{}, errors.New("there are no points to measure")
 	}
 	available, err := machine.AvailableMemory()
@@ -88,13 +90,17 @@ func (c Catalog) estimate(points []results.Point) (cost, error) {
 		return cost{}, err
 	}
 	var perSample time.Duration
-	for _, p := range points {
+	for _, p := range plan.Points {
 		bench, err := c.find(p)
 		if err != nil {
 			return cost{}, err
 		}
+		share, err := plan.busiestShare(p.Ranks)
+		if err != nil {
+			return cost{}, err
+		}
 		buffers := max(bench.memory(p), 2*float64(p.Bytes)) // the copy floor has two
-		if need := buffers + rankMemory*float64(p.Ranks); need > float64(available) {
+		if need := share * (buffers + rankMemory*float64(p.Ranks)); need > float64(available) {
 			return cost{}, fmt.Errorf("%s needs %s of memory, and %s is available",
 				describe(p), humanize.SIWithDigits(need, 1, "B"), humanize.SIWithDigits(float64(available), 1, "B"))
 		}
@@ -221,7 +227,7 @@ func (r *runner) job(ctx context.Context, ranks int, work order, finished func(r
 	ended := make(chan error, 1)
 	go func() {
 		ended <- errors.Join(launch.Run(ctx, launch.Job{
-			Ranks: ranks, Command: []string{r.program, rankArgument}, Env: r.plan.Env, Bind: r.plan.Bind,
+			Ranks: ranks, Command: []string{r.program, rankArgument}, Env: r.plan.Env, Bind: r.plan.Bind, Cluster: r.plan.Cluster,
 			Stdin: bytes.NewReader(input), Stdout: output, Stderr: r.plan.Stderr,
 		}), output.Close())
 	}()

@@ -13,7 +13,6 @@ import (
 
 	"github.com/gobench/gobench/plots"
 	"github.com/gobench/gobench/results"
-	"github.com/gobench/gobench/runtime/launch"
 	"github.com/gobench/gobench/runtime/machine"
 )
 
@@ -38,7 +37,13 @@ type Session struct {
 // Run measures the points and presents them. If ctx ends or a rank fails, it
 // presents the points that were finished and then returns the cause.
 func (s Session) Run(ctx context.Context, catalog Catalog) error {
-	if _, err := catalog.estimate(s.Points); err != nil {
+	if err := s.leaveOutByTransport(catalog); err != nil {
+		return err
+	}
+	if err := s.leaveOutSharing(catalog); err != nil {
+		return err
+	}
+	if _, err := catalog.estimate(s.Plan); err != nil {
 		return err
 	}
 	run, err := s.describe()
@@ -104,12 +109,13 @@ func (s Session) describe() (results.Run, error) {
 	}
 	var placements []string
 	for _, ranks := range rankCounts(s.Points) {
-		placement, err := launch.Place(ranks, s.Bind)
+		placement, err := s.Cluster.Describe(ranks, s.Bind)
 		if err != nil {
 			return run, err
 		}
-		placements = append(placements, placement.String())
-		if cores := machine.UsableCores(); float64(ranks) > cores {
+		placements = append(placements, placement)
+		hosts, _ := s.Cluster.Place(ranks) // Describe has seen the error
+		if cores := machine.UsableCores(); hosts == nil && float64(ranks) > cores {
 			run.Warnings = append(run.Warnings, fmt.Sprintf(
 				"Ranks outnumber cores (%d to %.3g): those times include waiting for a turn on a core.", ranks, cores))
 		}

@@ -41,8 +41,11 @@ type Bench struct {
 	// Memory is the bytes of buffers that all ranks need together.
 	// Without it, each rank is taken to hold two buffers of the point's size.
 	Memory func(p results.Point) float64
-	// Skip, if set, leaves out the points that cannot apply.
+	// Skip, if set, leaves out the points that cannot apply. It is asked before their
+	// Transport is known, and by a [Session] again with it.
 	Skip func(p results.Point) bool
+	// Shares, if set, tells the points that need memory which all ranks share.
+	Shares func(p results.Point) bool
 
 	OnRequest bool // runs only when named
 	Slow      bool // steps are long, so it takes a fifth of the samples, and at least 3

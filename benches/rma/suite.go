@@ -59,7 +59,7 @@ var Suite = &harness.Suite{
 		onRequest(stream("put_bibw", "puts each way", putBothWays, twoWayAxes)),
 		harness.Bench{
 			Name: "put_strided", Doc: "every second float64, in one put with a layout or in a put for each",
-			Axes: pieceAxes, Sizes: pieceSizes, Element: wordBytes, MinRanks: 2,
+			Axes: pieceAxes, Sizes: pieceSizes, Element: wordBytes, MinRanks: 2, Shares: shares,
 			Memory: func(p results.Point) float64 { return 4 * float64(p.Bytes) },
 		}.WithForms(
 			harness.Form{Name: "layout", Run: putLayout},
@@ -67,6 +67,7 @@ var Suite = &harness.Suite{
 		harness.Bench{
 			Name: "shared_update", Doc: "all ranks add into one shared table of 8 bytes or more",
 			Sizes: []int{wordBytes, 4 << 10}, Element: wordBytes, Skip: func(p results.Point) bool { return p.Bytes == 0 },
+			Shares: func(results.Point) bool { return true },
 		}.WithForms(
 			harness.Form{Name: "lock", Run: updateByLock},
 			harness.Form{Name: "accumulate", Run: updateByAccumulate},
@@ -74,8 +75,14 @@ var Suite = &harness.Suite{
 	},
 }
 
+// shares tells the points that need shared memory. A busy target of a passive
+// epoch watches a shared word, since it must stay out of the library.
+func shares(p results.Point) bool {
+	return p.Window == "shared" || p.BusyTarget == results.Yes && p.Sync != "fence" && p.Sync != "pscw"
+}
+
 func single(name, doc string, run func(*harness.B), sizes []int, element int) harness.Bench {
-	return harness.Bench{Name: name, Doc: doc, Run: run, Axes: singleAxes, Sizes: sizes, Element: element, MinRanks: 2,
+	return harness.Bench{Name: name, Doc: doc, Run: run, Axes: singleAxes, Sizes: sizes, Element: element, MinRanks: 2, Shares: shares,
 		Memory: func(p results.Point) float64 { return 3 * float64(p.OpsPerEpoch) * float64(p.Bytes) }}
 }
 
@@ -87,7 +94,7 @@ func atomicWord(name, doc string, run func(*harness.B)) harness.Bench {
 
 func stream(name, what string, run func(*harness.B), axes []harness.Axis) harness.Bench {
 	return harness.Bench{Name: name, Doc: strconv.Itoa(streamOps) + " " + what + " for each synchronization",
-		Run: run, Axes: axes, Sizes: streamSizes, MinRanks: 2,
+		Run: run, Axes: axes, Sizes: streamSizes, MinRanks: 2, Shares: shares,
 		Memory: func(p results.Point) float64 { return 4 * streamOps * float64(p.Bytes) }}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -38,6 +39,7 @@ Examples:
   gobench --suite p2p --bench latency --protocol eager,rendezvous --sizes 1KiB:1MiB
   gobench --suite coll --bench allreduce --np 2,3,4,8
   gobench --suite p2p --bench message_rate --np 2,4,8 --launches 1 --csv -
+  gobench --suite p2p --hosts node1,node2
 `
 
 // maxLaunches is far more than an interval needs.
@@ -46,9 +48,10 @@ const maxLaunches = 10_000
 // benchFlags is the command line of a benchmark run.
 type benchFlags struct {
 	*pflag.FlagSet
-	session              harness.Session
-	quick, version       bool
-	bind, transport, csv string
+	session        harness.Session
+	quick, version bool
+	csv            string
+	placing        *launchFlags
 }
 
 func newBenchFlags() *benchFlags {
@@ -62,7 +65,7 @@ func newBenchFlags() *benchFlags {
 	f.StringSlice("suite", nil, "a `list` of "+strings.Join(suites, ", ")+", or all")
 	f.StringSlice("bench", nil, "a `list` of names from \"gobench list\", or all")
 	f.StringSlice("sizes", nil, "a `list` of sizes in bytes: 8,4096 or 4KiB, or a doubling range such as 1:4MiB")
-	f.StringSlice("np", nil, "a `list` of rank counts (default 2)")
+	f.StringSlice("np", nil, "a `list` of rank counts (default: all the slots of the hosts, or 2)")
 	for _, axis := range catalog.Axes() {
 		values := cmp.Or(strings.Join(axis.Names, ", "), "numbers")
 		f.StringSlice(axis.Flag, nil, axis.Usage+": a `list` of "+values)
@@ -71,8 +74,7 @@ func newBenchFlags() *benchFlags {
 	for _, option := range catalog.Options() {
 		f.String(option.Flag, option.Default, option.Usage)
 	}
-	f.StringVar(&f.transport, "transport", "auto", "the `name` of the transport; auto is shared memory")
-	f.StringVar(&f.bind, "bind", "auto", "`where` each rank runs: core, numa or none; auto is core while ranks fit")
+	f.placing = addLaunchFlags(f.FlagSet)
 	f.IntVar(&f.session.Launches, "launches", 0, "the `number` of times that fresh ranks repeat the sweep (default 5)")
 	f.BoolVar(&f.quick, "quick", false, "a first look: fewer sizes, launches and samples")
 	f.DurationVar(&f.session.Budget, "budget", 0, "fit launches and samples to this `time`, such as 30s or 5m")
@@ -136,8 +138,6 @@ func (f *benchFlags) check() error {
 		return fmt.Errorf("%q belongs to no flag; write a list with commas and no spaces, as in --sizes 8,4096", f.Arg(0))
 	case !f.Changed("suite") && !f.Changed("bench"):
 		return errors.New("say what to measure, as in: gobench --suite rma")
-	case !strings.EqualFold(f.transport, "auto"):
-		return fmt.Errorf("--transport: %q is not available; there is only auto, which is shared memory within one host", f.transport)
 	case f.Changed("launches") && (f.session.Launches < 1 || f.session.Launches > maxLaunches):
 		return fmt.Errorf("--launches must be from 1 to %d", maxLaunches)
 	case f.Changed("budget") && f.session.Budget <= 0:
@@ -158,12 +158,15 @@ func (f *benchFlags) newSession() (s harness.Session, err error) {
 	if f.quick {
 		s.Launches, s.Samples = cmp.Or(s.Launches, harness.Quick.Launches), harness.Quick.Samples
 	}
-	if s.Bind, err = launch.ParseBinding(f.bind); err != nil {
+	if s.Cluster, s.Bind, err = f.placing.parse(); err != nil {
 		return s, err
 	}
 	request := harness.Request{
 		Suites: listOf(f.FlagSet, "suite"), Benches: listOf(f.FlagSet, "bench"), Sizes: listOf(f.FlagSet, "sizes"), Ranks: listOf(f.FlagSet, "np"),
 		Axes: map[string][]string{}, Options: map[string]string{}, FewSizes: f.quick,
+	}
+	if slots := s.Cluster.Slots(); request.Ranks == nil && slots > 0 {
+		request.Ranks = []string{strconv.Itoa(slots)}
 	}
 	for _, axis := range catalog.Axes() {
 		if f.Changed(axis.Flag) {

@@ -15,12 +15,17 @@ import (
 	"time"
 
 	"github.com/gobench/gobench/results"
+	"github.com/gobench/gobench/runtime/mpi"
 )
 
 // asCommand makes the test binary behave as gobench.
 const asCommand = "GOBENCH_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
+	if filepath.Base(os.Args[0]) == programName {
+		mpi.Main(program)
+		return
+	}
 	if os.Getenv(asCommand) != "" {
 		main()
 		return
@@ -180,22 +185,24 @@ func TestBadCommandLinesAreRefusedBeforeAnythingStarts(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	for args, want := range map[string]string{
-		"lst":                               "list, plot, run",
-		"list rma":                          "takes no arguments",
-		"--quick":                           "say what to measure",
-		"--suite rma --syn lock":            "gobench --help",
-		"--suite rma --sync=":               "choose from lock",
-		"--suite rma --sizes 8, 16":         "commas and no spaces",
-		"--suite rma --sizes 100TiB":        "of memory",
-		"--suite rma --protocol eager":      "applies to none",
-		"--suite p2p --busy-target":         "applies to none",
-		"--suite rma --transport tcp":       `"tcp" is not available`,
-		"--suite rma --bind socket":         "core, numa, none",
-		"--suite rma --launches 0":          "--launches must",
-		"--suite rma --budget -1s":          "--budget must",
-		"--suite rma --budget 1m --quick":   "give one of them",
-		"--suite rma --csv out.csv":         "--csv - > FILE",
-		"--suite rma --csv - --out results": "--out does not apply",
+		"lst":                                   "list, plot, run",
+		"list rma":                              "takes no arguments",
+		"--quick":                               "say what to measure",
+		"--suite rma --syn lock":                "gobench --help",
+		"--suite rma --sync=":                   "choose from lock",
+		"--suite rma --sizes 8, 16":             "commas and no spaces",
+		"--suite rma --sizes 100TiB":            "of memory",
+		"--suite rma --protocol eager":          "applies to none",
+		"--suite p2p --busy-target":             "applies to none",
+		"--suite rma --transport udp":           "choose auto or tcp",
+		"--bench shared_update --transport tcp": "memory that all ranks share",
+		"--suite p2p --hosts a:1,b:1 --np 3":    "do not fit",
+		"--suite rma --bind socket":             "core, numa, none",
+		"--suite rma --launches 0":              "--launches must",
+		"--suite rma --budget -1s":              "--budget must",
+		"--suite rma --budget 1m --quick":       "give one of them",
+		"--suite rma --csv out.csv":             "--csv - > FILE",
+		"--suite rma --csv - --out results":     "--out does not apply",
 	} {
 		if err := dispatch(strings.Fields(args)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", args, err, want)
