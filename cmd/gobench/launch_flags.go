@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -67,11 +68,13 @@ type launchFlags struct {
 	*hostFlags
 	cluster            launch.Cluster
 	mapping, ssh, bind string
+	local              bool
 }
 
 func addLaunchFlags(flags *pflag.FlagSet) *launchFlags {
 	f := &launchFlags{hostFlags: addHostFlags(flags)}
 	flags.StringVar(&f.mapping, "map", "block", "`how` ranks go to hosts: block, cyclic or a file from \"gobench map\"")
+	flags.BoolVar(&f.local, "local", false, "inside a Slurm allocation, start the ranks on this host and not through srun")
 	flags.StringVar(&f.ssh, "ssh", "ssh", "the `command` that reaches a host, with its options")
 	flags.StringVar(&f.cluster.Transport, "transport", "", "`auto` (the default) uses shared memory within a host; tcp uses sockets even there")
 	flags.StringVar(&f.cluster.Interfaces, "interfaces", "", "a `list` of the network interfaces or CIDR networks to use")
@@ -90,6 +93,17 @@ func (f *launchFlags) parse() (c launch.Cluster, bind launch.Binding, err error)
 	if c.Hosts, err = f.hosts(); err != nil {
 		return c, bind, err
 	}
+	if f.local && c.Hosts != nil {
+		return c, bind, errors.New("--local keeps the ranks on this host: leave it or the hosts out")
+	}
+	if c.Hosts == nil && !f.local && !f.flags.Changed("ssh") {
+		if c.Slurm, err = launch.FindAllocation(context.Background()); err != nil {
+			return c, bind, fmt.Errorf("%w; --local stays on this host", err)
+		}
+	}
+	if c.Slurm != nil {
+		c.Hosts = c.Slurm.Nodes
+	}
 	if f.flags.Changed("ssh") {
 		c.SSH = strings.Fields(f.ssh)
 	}
@@ -101,7 +115,7 @@ func (f *launchFlags) parse() (c launch.Cluster, bind launch.Binding, err error)
 	case "cyclic":
 		c.Cyclic = true
 	default:
-		if c.Map, err = f.readMap(c.Hosts); err != nil {
+		if c.Map, err = f.readMap(c.CountedHosts()); err != nil {
 			return c, bind, fmt.Errorf("--map takes block, cyclic or a placement file: %w", err)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"github.com/gobench/gobench/runtime/internal/plan"
 )
 
 // The variables by which ranks learn how to reach each other.
@@ -30,6 +32,10 @@ type Cluster struct {
 	PerHost int     // if above 0, replaces the Slots of every host
 	Cyclic  bool    // place ranks by [Cyclic], not by [Block]
 	Map     HostMap // if set, replaces the three fields above
+
+	// Slurm, if set, starts the ranks through srun and not through ssh. Hosts or
+	// Map must then name nodes of it, on which the program has the same path.
+	Slurm *Allocation
 
 	// SSH is the command that reaches a host, and its options. It must take
 	// OpenSSH's arguments. Nil means ssh, or no login at all for this host.
@@ -87,6 +93,9 @@ func (c Cluster) Describe(ranks int, b Binding) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if c.Slurm != nil {
+		return fmt.Sprintf("%v through srun (%v)", b, hosts), nil
+	}
 	if hosts != nil {
 		return fmt.Sprintf("%v within each host (%v)", b, hosts), nil
 	}
@@ -94,10 +103,14 @@ func (c Cluster) Describe(ranks int, b Binding) (string, error) {
 	return placement.String(), err
 }
 
-// SharesMemory reports whether all ranks of a job would share memory.
-func (c Cluster) SharesMemory(ranks int) bool {
+// TransportOf returns what a job's world would name as its transport: "shm", "tcp" or "mixed".
+func (c Cluster) TransportOf(ranks int) string {
 	hosts, _ := c.Place(ranks) // a job that cannot be placed is refused when it starts
-	return ranks == 1 || len(hosts.Hosts()) <= 1 && cmp.Or(c.Transport, os.Getenv(transportVariable)) != "tcp"
+	apart := max(1, len(hosts.Hosts()))
+	if cmp.Or(c.Transport, os.Getenv(transportVariable)) == "tcp" {
+		apart = ranks
+	}
+	return string(plan.TransportOf(ranks, apart))
 }
 
 // Environment returns the NAME=value entries that pass the settings to ranks.
@@ -119,6 +132,9 @@ func (c Cluster) Environment() []string {
 func (c Cluster) Check() error {
 	if !slices.Contains([]string{"", "auto", "tcp"}, c.Transport) {
 		return fmt.Errorf("unknown transport %q: choose auto or tcp", c.Transport)
+	}
+	if c.Slurm != nil && c.Hosts == nil && c.Map == nil {
+		return errors.New("no node of the Slurm allocation is named")
 	}
 	if c.SSH != nil && len(c.SSH) == 0 {
 		return errors.New("the ssh command is empty")

@@ -84,6 +84,9 @@ func Identity() (rank, size int, err error) { return pmi.Identity() }
 // is written. A failed job gives an *ExitError, which Run does not print. If
 // ctx ends first, the ranks are killed and the error is ctx's cause.
 func Run(ctx context.Context, job Job) error {
+	if job.Slurm != nil {
+		return runStep(ctx, job)
+	}
 	s, err := prepare(job)
 	if err != nil {
 		return err

@@ -19,7 +19,13 @@ const signalGrace = 5 * time.Second
 // SIGINT, SIGTERM, SIGHUP and SIGQUIT end the job: ranks that remain after 5 s,
 // or after a second such signal, are killed. SIGTSTP suspends the ranks and this
 // process until it is continued. SIGUSR1 and SIGUSR2 are only passed on.
+//
+// In a Slurm allocation, srun replaces this process, and takes over its standard
+// streams and its signals.
 func RunAttached(job Job) error {
+	if job.Slurm != nil {
+		return becomeStep(job)
+	}
 	s, err := prepare(job)
 	if err != nil {
 		return err
