@@ -2,6 +2,7 @@ package launch_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -66,7 +67,11 @@ func command(t *testing.T, args []string) *exec.Cmd {
 }
 
 func attachedJob(command []string) launch.Job {
-	return launch.Job{Ranks: 2, Command: command, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	job := launch.Job{Ranks: 2, Command: command, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	if cluster := os.Getenv(clusterVariable); cluster != "" {
+		must(json.Unmarshal([]byte(cluster), &job.Cluster))
+	}
+	return job
 }
 
 // launcherProgram is "gobench run -n 2".

@@ -279,7 +279,7 @@ func (s *supervisor) hostReady() {
 func (h *remoteHost) abandonIfHurried() {
 	select {
 	case <-h.supervisor.output.hurried:
-		time.AfterFunc(partingTime, func() { h.hangUp(errAbandoned) })
+		time.AfterFunc(stuckTime, func() { h.hangUp(errAbandoned) })
 	case <-h.wire.ctx.Done():
 	}
 }
