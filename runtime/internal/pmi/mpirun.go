@@ -6,8 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
 	"runtime"
 	"strconv"
@@ -69,7 +67,7 @@ func readMpirun(getenv func(string) string) (origin, bool) {
 
 // host serves the job. The function that it returns waits until every rank has hung up.
 func (m *meeting) host(size int) (wait func(), err error) {
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: m.address})
+	listener, err := listenLocal(m.address)
 	if err != nil {
 		return nil, fmt.Errorf("opening a socket for mpirun's other ranks: %w", err)
 	}
@@ -78,7 +76,7 @@ func (m *meeting) host(size int) (wait func(), err error) {
 	serving.Add(size)
 	var mu sync.Mutex
 	present := map[uint32]bool{}
-	admit := func(conn *net.UnixConn) (rank int, ok bool) {
+	admit := func(conn *os.File) (rank int, ok bool) {
 		var g greeting
 		if !sameUser(conn) || binary.Read(conn, binary.LittleEndian, &g) != nil {
 			return 0, false
@@ -95,7 +93,7 @@ func (m *meeting) host(size int) (wait func(), err error) {
 	}
 	go func() {
 		// If accepting fails, the ranks that are left out give up in time.
-		for conn, err := listener.AcceptUnix(); err == nil; conn, err = listener.AcceptUnix() {
+		for conn, err := acceptLocal(listener); err == nil; conn, err = acceptLocal(listener) {
 			go func() {
 				defer func() { _ = conn.Close() }()
 				if rank, ok := admit(conn); ok {
@@ -109,9 +107,9 @@ func (m *meeting) host(size int) (wait func(), err error) {
 }
 
 // join waits for rank 0's socket to appear, and connects to it.
-func (m *meeting) join(rank int, timeout time.Duration) (io.ReadWriteCloser, error) {
+func (m *meeting) join(rank int, timeout time.Duration) (*os.File, error) {
 	for deadline := time.Now().Add(timeout); ; time.Sleep(redialTime) {
-		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: m.address})
+		conn, err := dialLocal(m.address)
 		switch {
 		case err == nil && sameUser(conn):
 			return conn, binary.Write(conn, binary.LittleEndian, greeting{m.ticket, uint32(rank)})
