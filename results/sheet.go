@@ -34,19 +34,26 @@ func ReadSheet(r io.Reader, limit int) (*Sheet, error) {
 	for _, separator := range slices.Concat(separators, []rune{' '}) {
 		sample, unread := text[:min(len(text), separatorSample)], 0
 		for line := range strings.Lines(sample) {
-			cells, _ := newCSVReader(line, separator).Read() // a line that does not parse has no numbers
-			unread += len(line)
-			for _, cell := range cells {
-				if len(cells) > 1 && IsNumber(cell) {
-					unread -= len(cell) + 1
-				}
-			}
+			unread += textOutsideNumbers(line, separator)
 		}
 		if unread < least {
 			s.separator, least = separator, unread
 		}
 	}
 	return s, nil
+}
+
+func textOutsideNumbers(line string, separator rune) (length int) {
+	cells, err := newCSVReader(line, separator).Read()
+	if err != nil || len(cells) == 1 {
+		return len(line)
+	}
+	for _, cell := range cells {
+		if !IsNumber(cell) || strings.HasSuffix(cell, ",") {
+			length += len(cell) + 1
+		}
+	}
+	return length
 }
 
 // Row is one row of a sheet.

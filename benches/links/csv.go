@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gobench/gobench/results"
+	"github.com/gobench/gobench/runtime/launch"
 )
 
 const (
@@ -121,14 +122,14 @@ func (r *Rates) add(sheet *results.Sheet, row results.Row, columns []int) (hosts
 }
 
 // Costs returns the microseconds that a byte takes between each two of the hosts.
-func (r *Rates) Costs(hosts []string) ([][]float64, error) {
+func (r *Rates) Costs(hosts []launch.Host) ([][]float64, error) {
 	costs := make([][]float64, len(hosts))
 	for a := range hosts {
 		costs[a] = make([]float64, len(hosts))
 		for b := range a {
-			rate := r.mbPerS[keyOf(plainName(hosts[a]), plainName(hosts[b]))]
+			rate := r.mbPerS[keyOf(plainName(hosts[a].Name), plainName(hosts[b].Name))]
 			if rate == 0 {
-				return nil, fmt.Errorf("the link between %s and %s was not measured; the file has the hosts %.200q", hosts[b], hosts[a], strings.Join(r.Hosts, ", "))
+				return nil, fmt.Errorf("the link between %s and %s was not measured; the file has the hosts %.200q", hosts[b].Name, hosts[a].Name, strings.Join(r.Hosts, ", "))
 			}
 			costs[a][b], costs[b][a] = 1/rate, 1/rate
 		}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/gobench/gobench/results"
+	"github.com/gobench/gobench/runtime/launch"
 	"github.com/gobench/gobench/runtime/mpi"
 	"github.com/gobench/gobench/runtime/mpitest"
 )
@@ -103,8 +104,8 @@ func TestPlantedFaultsAreFoundAndNoOthers(t *testing.T) {
 
 func TestRanksMeasureEveryPair(t *testing.T) {
 	mpitest.Run(t, 3, func(world *mpi.Comm) error {
-		if _, err := Measure(world, 2); !errors.Is(err, ErrOneHost) {
-			return fmt.Errorf("on one host: %w", errors.Join(errors.New("want ErrOneHost"), err))
+		if _, err := measure(world, 2); !errors.Is(err, errOneHost) {
+			return fmt.Errorf("on one host: %w", errors.Join(errors.New("want errOneHost"), err))
 		}
 		s, err := newProber(world).survey(names(3), 1000)
 		if err == nil && world.Rank() == 0 && (len(s.Links) != 3 || slices.ContainsFunc(s.Links, func(l Link) bool { return l.LatencyUS <= 0 || l.MBPerS <= 0 })) {
@@ -120,10 +121,10 @@ func TestReportSavesASurveyOnceAndFailsOnFaults(t *testing.T) {
 		return faults{hosts: 6, slowHosts: []int{4}, slowLinks: []Pair{{0, 2}}}.survey(t, 1), nil
 	}
 	var out strings.Builder
-	if _, slow := errors.AsType[*SlowError](Report(&out, dir, measure)); !slow {
+	if _, slow := errors.AsType[*SlowError](report(&out, dir, measure)); !slow {
 		t.Error("the faults were no error")
 	}
-	table, _ := os.ReadFile(filepath.Join(dir, File))
+	table, _ := os.ReadFile(filepath.Join(dir, tableFile))
 	figure, _ := os.ReadFile(filepath.Join(dir, "links.svg"))
 	for want, in := range map[string]string{
 		"slow host node4:": out.String(), "slow link between node0 and node2:": out.String(),
@@ -136,7 +137,7 @@ func TestReportSavesASurveyOnceAndFailsOnFaults(t *testing.T) {
 	if rates, err := ReadRates(strings.NewReader(string(table))); err != nil || !slices.Equal(rates.Hosts, names(6)) {
 		t.Errorf("read back %v, %v", rates, err)
 	}
-	if err := Report(&out, dir, measure); !errors.Is(err, results.ErrHoldsRun) {
+	if err := report(&out, dir, measure); !errors.Is(err, results.ErrHoldsRun) {
 		t.Errorf("a second survey in the folder: %v", err)
 	}
 }
@@ -148,11 +149,11 @@ func TestRatesBecomeCosts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	costs, err := rates.Costs([]string{"me@C", "a", "b"})
+	costs, err := rates.Costs([]launch.Host{{Name: "me@C"}, {Name: "a"}, {Name: "b"}})
 	if want := [][]float64{{0, 0.001, 0.25}, {0.001, 0, 2}, {0.25, 2, 0}}; err != nil || !reflect.DeepEqual(costs, want) {
 		t.Errorf("got %v, %v", costs, err)
 	}
-	if _, err := rates.Costs([]string{"a", "d"}); err == nil {
+	if _, err := rates.Costs([]launch.Host{{Name: "a"}, {Name: "d"}}); err == nil {
 		t.Error("a link that was not measured has a cost")
 	}
 	for row, want := range map[string]string{"b;a;1;1": "given twice", "a;d;1;2": "reads version 1", "a;d;0;1": "above zero", "d;d;1;1": "different hosts"} {
@@ -166,7 +167,7 @@ func FuzzReadRates(f *testing.F) {
 	f.Add(resaved)
 	f.Fuzz(func(t *testing.T, text string) {
 		if rates, err := ReadRates(strings.NewReader(text)); err == nil {
-			if costs, err := rates.Costs(rates.Hosts[:2]); err != nil || !(costs[0][1] > 0 && costs[0][1] <= 1e9) {
+			if costs, err := rates.Costs([]launch.Host{{Name: rates.Hosts[0]}, {Name: rates.Hosts[1]}}); err != nil || !(costs[0][1] > 0 && costs[0][1] <= 1e9) {
 				t.Errorf("the first link costs %v, %v", costs, err)
 			}
 		}

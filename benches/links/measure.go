@@ -24,9 +24,9 @@ const (
 	tagDone
 )
 
-// Measure surveys the links between the hosts of a job, using the first rank of
+// measure surveys the links between the hosts of a job, using the first rank of
 // each. It is collective, and returns the survey on rank 0 and nil elsewhere.
-func Measure(world *mpi.Comm, factor float64) (*Survey, error) {
+func measure(world *mpi.Comm, factor float64) (*Survey, error) {
 	var hosts []string
 	color := mpi.Undefined
 	for rank := range world.Size() {
@@ -37,7 +37,7 @@ func Measure(world *mpi.Comm, factor float64) (*Survey, error) {
 		}
 	}
 	if len(hosts) < 2 {
-		return nil, ErrOneHost
+		return nil, errOneHost
 	}
 	leaders, err := world.Split(color, world.Rank())
 	if err != nil || color == mpi.Undefined {
@@ -50,8 +50,8 @@ func Measure(world *mpi.Comm, factor float64) (*Survey, error) {
 	return survey, leaders.Free()
 }
 
-// ErrOneHost reports a job that has no links to measure.
-var ErrOneHost = errors.New("links needs two hosts or more: give --hosts or --hostfile, or start it on several with srun or mpiexec")
+// errOneHost reports a job that has no links to measure.
+var errOneHost = errors.New("links needs two hosts or more: give --hosts or --hostfile, or start it on several with srun or mpiexec")
 
 // prober is one host's part in a survey. Rank 0 calls the rounds.
 type prober struct {

@@ -13,8 +13,16 @@ import (
 	"github.com/gobench/gobench/results"
 )
 
-// File is the name of the CSV in a survey's folder.
-const File = "links.csv"
+// tableFile is the name of the CSV in a survey's folder.
+const tableFile = "links.csv"
+
+// TablePath returns the CSV file that a path stands for: itself, or the one in a survey's folder.
+func TablePath(path string) string {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, tableFile)
+	}
+	return path
+}
 
 const maxFindings = 20
 
@@ -29,9 +37,9 @@ func (e *SlowError) Error() string {
 // ExitStatus sets this outcome apart from a failure to measure.
 func (*SlowError) ExitStatus() int { return 3 }
 
-// Report claims the folder out, or a new one under results/, takes a survey,
+// report claims the folder out, or a new one under results/, takes a survey,
 // saves it there and prints what it found. A fault is a [*SlowError].
-func Report(w io.Writer, out string, measure func() (*Survey, error)) (err error) {
+func report(w io.Writer, out string, measure func() (*Survey, error)) (err error) {
 	folder, err := claim(out)
 	if err != nil {
 		return err
@@ -44,7 +52,7 @@ func Report(w io.Writer, out string, measure func() (*Survey, error)) (err error
 	if _, err := io.WriteString(w, s.summary()); err != nil {
 		return err
 	}
-	table := filepath.Join(folder.Path, File)
+	table := filepath.Join(folder.Path, tableFile)
 	if err := results.WriteFile(table, s.WriteCSV); err != nil {
 		return err
 	}
@@ -65,8 +73,8 @@ func claim(out string) (results.Folder, error) {
 	if out == "" {
 		return results.NewFolder("results", "links", time.Now())
 	}
-	if _, err := os.Lstat(filepath.Join(out, File)); err == nil {
-		return results.Folder{}, fmt.Errorf("%s %w (%s): choose another folder", out, results.ErrHoldsRun, File)
+	if _, err := os.Lstat(filepath.Join(out, tableFile)); err == nil {
+		return results.Folder{}, fmt.Errorf("%s %w (%s): choose another folder", out, results.ErrHoldsRun, tableFile)
 	}
 	return results.ClaimFolder(out)
 }

@@ -3,6 +3,7 @@ package mapping
 import (
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -64,8 +65,10 @@ func (s shape) matrix() (m matrix, err error) {
 		return len(cells) > 0 && (numbered || !holdsNumbers(cells))
 	}
 	m.lines, m.left = s.lines[:len(side)], s.left
+	framed := len(top) > 1 && !results.IsNumber(top[0]) &&
+		(!isEmpty(top[0]) || results.IsNumber(s.lastDiagonal) || labels(top[1:]) && labels(side[1:]))
 	switch {
-	case len(side) == len(top) && !results.IsNumber(top[0]) && len(top) > 1 && (labels(top[1:]) && labels(side[1:]) || slices.Equal(top[1:], side[1:]) && results.IsNumber(s.lastDiagonal)):
+	case len(side) == len(top) && framed:
 		m.lines, m.left, m.labelled = m.lines[1:], m.left+1, true
 		m.senders, m.receivers, err = matchLabels(side[1:], top[1:])
 	case len(side) == len(top):
@@ -112,20 +115,19 @@ func matchLabels(side, top []string) (senders, receivers []int, err error) {
 	return sequence(len(side)), receivers, nil
 }
 
-var numberedLabel = regexp.MustCompile(`^\pL*[ _-]?(\d+)$`)
+var numberedLabel = regexp.MustCompile(`^(?:\pL+[ _-]?)?(\d+)$`)
 
 // rankNumbers reads labels such as "3" or "rank 3", if they count from 0 or from 1 in any order.
 func rankNumbers(labels []string) (ranks []int, ok bool) {
 	for _, label := range labels {
-		match := numberedLabel.FindStringSubmatch(label)
-		if match == nil {
+		if match := numberedLabel.FindStringSubmatch(label); match != nil {
+			label = match[1]
+		}
+		number, err := strconv.ParseFloat(label, 64)
+		if err != nil || number != math.Trunc(number) || math.Abs(number) > MaxRanks {
 			return nil, false
 		}
-		number, err := strconv.Atoi(match[1])
-		if err != nil {
-			return nil, false
-		}
-		ranks = append(ranks, number)
+		ranks = append(ranks, int(number))
 	}
 	if !slices.Contains(ranks, 0) {
 		for i := range ranks {

@@ -3,6 +3,7 @@ package mapping
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -126,11 +127,16 @@ func holdsNumbers(cells []string) bool {
 // isEmpty includes the dash that spreadsheets show for zero.
 func isEmpty(cell string) bool { return cell == "" || cell == "-" }
 
+var formulaError = regexp.MustCompile(`^#([A-Z/0]+[!?]|N/A)$`)
+
 // isNote reports a comment, or a text that stands alone on its row and is not like a rank's label.
 func isNote(row results.Row) bool {
 	left, right := filled(row)
 	text := row.Cell(left)
-	return strings.HasPrefix(text, "#") && findPairColumns(row) == nil || right-left == 1 && !numberedLabel.MatchString(text) && !results.IsNumber(text)
+	if strings.HasPrefix(text, "#") {
+		return !formulaError.MatchString(text) && findPairColumns(row) == nil
+	}
+	return right-left == 1 && !numberedLabel.MatchString(text) && !results.IsNumber(text)
 }
 
 func isTotal(label string) bool {

@@ -16,6 +16,7 @@ var spellings = map[string]string{
 	"pivot table":        "Traffic;;;;;\r\n\r\nfrom/to;0;1;2;3;Total\r\n3;;;;;\r\n0;;1.500,0;;7;1507\r\n1;20;;300;-;320\r\n2;;;;4;4\r\nTotal;20;1500;300;11;1831\r\n",
 	"away from the edge": "\ufeff,,,,\n,0,1500,0,7\n,20,0,300,0\n,0,0,0,4\n,0,0,0,0\nmeasured on Monday,,,,\n",
 	"pairs":              "0,1,1000\n1,0,520\n1,2,300\n2,3,4\n0,3,7\n",
+	"typed pairs":        "My  first run\nfrom, to, bytes\n0, 1, 1520\n# a comment\n1, 2, 300\n2, 3, 4\n0, 3, 7\n",
 	"four pairs":         "0,1,1520\n1,2,300\n2,3,4\n0,3,7\n",
 	"headed pairs":       "Run 7\nBytes\tSource Rank\tcalls\tDST\n7\t3\t1\t0\n1 520\t0\t1\t1\n\n300\t1\t1\t2\nbytes\tsource rank\tcalls\tdst\n4\t2\t1\t3\n",
 }
@@ -50,6 +51,7 @@ func TestBadTrafficIsRefusedWithItsCause(t *testing.T) {
 		",,,\n5,,,\n5,5,,\n5,5,5,\n5,5,5,5":  "a number is missing",
 		"from,to,bytes\n0,1,-5":              `line 2: bytes: "-5" is not a number`,
 		"from,to,bytes\n0,1,1,500":           "line 2: 4 cells",
+		"from,to,bytes\n#REF!,1,5":           `"#REF!" is not a number`,
 		"from,to,bytes\n0.5,1,5":             "0.5 is not a rank",
 		"from,to,bytes\n0,16384,5":           "limit of 16384 ranks",
 		"from;to;bytes\n0;1;1.500":           "may mean 1.5 or 1500",

@@ -23,6 +23,8 @@ const benchHelp = `Usage: gobench --suite NAME [flags]    run benchmarks
        gobench tune                    find the best algorithms, for programs to use
        gobench explain COLLECTIVE      say which algorithm a call runs, and why
        gobench run -n RANKS PROGRAM    start a program of your own as a job
+       gobench links                   find slow hosts and links in a cluster
+       gobench map TRAFFIC.csv         place ranks so that little traffic crosses hosts
        gobench version
 
 A run starts its own ranks, prints a table and findings, and leaves CSV files

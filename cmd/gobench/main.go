@@ -12,6 +12,7 @@ import (
 
 	"github.com/gobench/gobench/benches/coll"
 	"github.com/gobench/gobench/benches/harness"
+	"github.com/gobench/gobench/benches/links"
 	"github.com/gobench/gobench/benches/p2p"
 	"github.com/gobench/gobench/benches/rma"
 	"github.com/gobench/gobench/benches/tune"
@@ -21,7 +22,9 @@ var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite}
 
 var commands = map[string]func(args []string) error{
 	"explain": explainCommand,
+	"links":   linksCommand,
 	"list":    listCommand,
+	"map":     mapCommand,
 	"plot":    plotCommand,
 	"run":     runCommand,
 	"tune":    tuneCommand,
@@ -37,6 +40,7 @@ type statusError interface {
 func main() {
 	catalog.ServeIfRank()
 	tune.ServeIfRank()
+	links.ServeIfRank()
 	err := dispatch(os.Args[1:])
 	if err == nil {
 		return
