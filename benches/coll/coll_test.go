@@ -45,14 +45,30 @@ func points(bench, algo, form string) ([]results.Point, error) {
 	})
 }
 
+func TestAlgorithmsKeepToTheirTransport(t *testing.T) {
+	for transport, want := range map[string]string{
+		"shm": "auto dissemination tree shm", "tcp": "auto dissemination tree", "mixed": "auto dissemination tree two_level",
+	} {
+		var got []string
+		for _, p := range harness.Must(points("barrier", "all", blocking)) {
+			if p.Transport = transport; !Collectives[0].cannotServe(p) {
+				got = append(got, p.Algo)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %v", transport, got)
+		}
+	}
+}
+
 func TestAlgorithmsBecomePoints(t *testing.T) {
 	for _, c := range []struct {
 		algo, form string
 		want       int
 	}{
 		{"auto", blocking, 1},
-		{"all", blocking, 4},   // auto, dissemination, tree and shm
-		{"all", persistent, 3}, // shm cannot serve those
+		{"all", blocking, 5},   // auto, dissemination, tree, two_level and shm
+		{"all", persistent, 4}, // shm cannot serve those
 	} {
 		got, err := points("barrier", c.algo, c.form)
 		if err != nil || len(got) != c.want {

@@ -79,15 +79,26 @@ func benches() []harness.Bench {
 func (c Collective) bench(axes ...harness.Axis) harness.Bench {
 	bench := harness.Bench{
 		Axes: append(axes, c.algoAxis(), harness.Buffers), Sizes: defaultSizes, Element: c.element, Memory: c.Memory,
-		Skip: func(p results.Point) bool {
-			_, err := new(mpi.Profile).Explain(c.caseOf(p), p.Ranks, false, options(p)...)
-			return err != nil
-		},
+		Skip: c.cannotServe,
 	}
 	if !c.HasSize() {
 		bench.Sizes, bench.FixedSize = []int{0}, true
 	}
 	return bench
+}
+
+// cannotServe reports whether the point's algorithm is refused: on its transport, or else on all.
+func (c Collective) cannotServe(p results.Point) bool {
+	call := c.caseOf(p)
+	for _, call.Transport = range []mpi.Transport{mpi.Shm, mpi.TCP, mpi.Mixed} {
+		if p.Transport != "" && p.Transport != string(call.Transport) {
+			continue
+		}
+		if _, err := new(mpi.Profile).Explain(call, p.Ranks, false, options(p)...); err == nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (c Collective) algoAxis() harness.Axis {

@@ -41,7 +41,7 @@ func (c Catalog) ServeIfRank() {
 }
 
 func (c Catalog) serve(world *mpi.Comm, orders io.Reader, finished func(report) error) error {
-	work, err := shareOrder(world, orders)
+	work, err := ShareJSON[order](world, orders)
 	if err != nil {
 		return fmt.Errorf("reading the points to measure: %w", err)
 	}
@@ -67,7 +67,8 @@ func (c Catalog) measureOrder(world *mpi.Comm, work order, finished func(report)
 	return nil
 }
 
-func shareOrder(world *mpi.Comm, orders io.Reader) (work order, err error) {
+// ShareJSON decodes on every rank what rank 0 reads. It is collective.
+func ShareJSON[T any](world *mpi.Comm, orders io.Reader) (work T, err error) {
 	var text []byte
 	if world.Rank() == 0 {
 		if text, err = io.ReadAll(orders); err != nil {

@@ -32,7 +32,8 @@ func Check(ctx context.Context, c Config) error {
 		return err
 	}
 	fmt.Fprintf(c.Stdout, "Checking %s.\n", name)
-	return c.check(processes(ctx, c.Stderr), profile)
+	start := c.processes(ctx)
+	return c.check(start, profile)
 }
 
 func (c Config) check(start launcher, profile *mpi.Profile) error {

@@ -126,7 +126,7 @@ func (c cell) String() string {
 	return fmt.Sprintf("%s of %s on %d ranks", c.Collective, results.FormatBytes(c.Bytes), c.Ranks)
 }
 
-// cellsOf returns the cells of one rank count on this host, by collective and then by size.
+// cellsOf returns the cells of one rank count, by collective and then by size.
 func cellsOf(collectives []string, ranks int, sizes []int) []cell {
 	var cells []cell
 	for _, name := range collectives {
@@ -135,7 +135,7 @@ func cellsOf(collectives []string, ranks int, sizes []int) []cell {
 			own = []int{0}
 		}
 		for _, size := range own {
-			c := cell{name, ranks, size, Crowded(ranks), mpi.Shm}
+			c := cell{Collective: name, Ranks: ranks, Bytes: size}
 			// Ranks that share a core share its allowance, four to one.
 			if collective.Memory(c.point()) <= rankMemory*float64(min(ranks, 4*usableCores())) {
 				cells = append(cells, c)

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// rankArgument, and then the path of an order, are the arguments of the tuner's ranks.
+	// rankArgument is the only argument of the tuner's ranks. Rank 0 reads an order from its standard input.
 	rankArgument = "tuning-rank"
 	// batchTime is short, so that the machine seldom changes within a round.
 	batchTime = time.Millisecond
@@ -40,24 +40,20 @@ type order struct {
 // ServeIfRank returns at once, unless the tuner started this process: then it
 // does a rank's work and exits. Call it first in main, or in TestMain.
 func ServeIfRank() {
-	if len(os.Args) != 3 || os.Args[1] != rankArgument {
+	if len(os.Args) != 2 || os.Args[1] != rankArgument {
 		return
 	}
 	debug.SetGCPercent(-1) // the collector runs between heats
 	mpi.Main(func(world *mpi.Comm) error {
-		text, err := os.ReadFile(os.Args[2])
+		work, err := harness.ShareJSON[order](world, os.Stdin)
 		if err != nil {
-			return err
-		}
-		var work order
-		if err := json.Unmarshal(text, &work); err != nil {
 			return err
 		}
 		costs, err := work.run(world)
 		if err != nil || world.Rank() != 0 {
 			return err
 		}
-		return json.NewEncoder(os.Stdout).Encode(costs)
+		return json.NewEncoder(os.Stdout).Encode(answer{site{world.Crowded(), mpi.Transport(world.Transport())}, costs})
 	})
 	os.Exit(0)
 }

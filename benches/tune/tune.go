@@ -30,19 +30,27 @@ const thresholdShare = 0.08
 // Config says what to tune or check. The binary's main function must begin with [ServeIfRank].
 type Config struct {
 	Budget time.Duration
-	Ranks  []int    // nil chooses by the number of cores
+	Ranks  []int    // nil fills the cluster's slots, or chooses by the number of cores
 	Only   []string // from [Tunable], and [Thresholds]; nil is all
 	// From names the profile to start from or to check, or is "none". By default
 	// tuning starts from the one at Out, and a check takes what programs get.
 	From string
 	// Out is where tuning writes; by default, where programs look.
-	Out            string
+	Out string
+	// Cluster and Bind place the ranks. The rules that tuning writes hold only for the transport that results.
+	Cluster        launch.Cluster
+	Bind           launch.Binding
 	Stdout, Stderr io.Writer
+
+	survey func(ranks int) (site, error) // nil takes ranks to be on this host
 }
 
 func (c Config) validate() error {
 	if c.Budget <= 0 {
 		return errors.New("--budget must be a time above zero, such as 30s or 5m")
+	}
+	if c.Ranks == nil && c.namesHosts() && c.Cluster.Slots() < 2 {
+		return errors.New("say how many ranks to tune for on those hosts, with --np or --ppn")
 	}
 	for _, ranks := range c.Ranks {
 		if ranks < 2 || ranks > launch.MaxRanks {
@@ -65,6 +73,9 @@ func (c Config) collectives() []string {
 }
 
 func (c Config) rankCounts(defaults func(cores int) []int) []int {
+	if c.Ranks == nil && c.namesHosts() {
+		return []int{c.Cluster.Slots()}
+	}
 	if c.Ranks == nil {
 		return slices.DeleteFunc(defaults(usableCores()), func(n int) bool { return n > launch.MaxRanks })
 	}
@@ -81,7 +92,8 @@ func Tune(ctx context.Context, c Config) error {
 	if err != nil {
 		return err
 	}
-	found, err := c.tune(processes(ctx, c.Stderr), old)
+	start := c.processes(ctx)
+	found, err := c.tune(start, old)
 	if err != nil {
 		return errors.Join(err, c.saveUnfinished(found, out))
 	}
@@ -108,7 +120,11 @@ func thresholdsOf(p *mpi.Profile) thresholds { return thresholds{p.EagerLimit, p
 func (c Config) tune(start launcher, old *mpi.Profile) (f findings, err error) {
 	end := time.Now().Add(c.Budget)
 	f = findings{old: old, limits: thresholdsOf(old)}
-	if c.includes(Thresholds) { // first, as algorithms depend on them
+	raceThresholds, err := c.racesThresholds()
+	if err != nil {
+		return f, err
+	}
+	if raceThresholds { // first, as algorithms depend on them
 		allowed := c.Budget
 		if len(c.collectives()) > 0 {
 			allowed = fraction(allowed, thresholdShare)
@@ -124,6 +140,22 @@ func (c Config) tune(start launcher, old *mpi.Profile) (f findings, err error) {
 	return f, err
 }
 
+// racesThresholds leaves them out where they cannot be measured, unless they are asked for by name.
+func (c Config) racesThresholds() (bool, error) {
+	if !c.includes(Thresholds) {
+		return false, nil
+	}
+	if !c.namesHosts() {
+		if where, err := c.siteOf(2); err != nil || c.takesThresholds(where) {
+			return err == nil, err
+		}
+	}
+	if c.Only != nil {
+		return false, errors.New("--only: thresholds are tuned only through this host's shared memory")
+	}
+	return false, nil
+}
+
 // contests holds one for each rank count, and returns the finished ones also beside an error.
 func (c Config) contests(start launcher, counts, sizes []int, seeds []*mpi.Profile, limits thresholds, end time.Time) ([]standing, error) {
 	var all []standing
@@ -132,14 +164,25 @@ func (c Config) contests(start launcher, counts, sizes []int, seeds []*mpi.Profi
 		if len(cells) == 0 {
 			continue
 		}
+		where, err := c.siteOf(ranks)
+		if err != nil {
+			return all, err
+		}
+		for i := range cells {
+			cells[i].Crowded, cells[i].Transport = where.Crowded, where.Transport
+		}
+		applied := limits
+		if !c.takesThresholds(where) {
+			applied = thresholds{}
+		}
 		// More ranks take longer over a call, and get more of the time that is left.
 		weights := 0.0
 		for _, later := range counts[i:] {
 			weights += math.Sqrt(float64(later))
 		}
 		left := max(0, time.Until(end))
-		fmt.Fprintf(c.Stderr, "Racing %d cases on %d ranks; %v left\n", len(cells), ranks, left.Round(time.Second))
-		standings, err := contest(start, cells, seeds, limits, fraction(left, math.Sqrt(float64(ranks))/weights))
+		fmt.Fprintf(c.Stderr, "Racing %d cases on %d ranks over %s; %v left\n", len(cells), ranks, where.Transport, left.Round(time.Second))
+		standings, err := contest(start, cells, seeds, applied, fraction(left, math.Sqrt(float64(ranks))/weights))
 		if err != nil {
 			return all, err
 		}

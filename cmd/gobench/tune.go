@@ -25,11 +25,12 @@ Flags:
 Examples:
   gobench tune
   gobench tune --only allreduce,bcast --np 8 --budget 30s --out my.profile
+  gobench tune --hosts a,b,c --ppn 8
   gobench tune --check --from my.profile
 `
 
 // tuneCommand is "gobench tune".
-func tuneCommand(args []string) error {
+func tuneCommand(args []string) (err error) {
 	config := tune.Config{Stdout: os.Stdout, Stderr: os.Stderr}
 	flags := pflag.NewFlagSet("gobench tune", pflag.ContinueOnError)
 	flags.SortFlags = false
@@ -39,6 +40,7 @@ func tuneCommand(args []string) error {
 	flags.StringVar(&config.From, "from", "", "the profile `file` to start from or to check, or none (default: the present one)")
 	flags.StringVar(&config.Out, "out", "", "the `file` to write (default: this machine's profile, in your configuration folder)")
 	check := flags.Bool("check", false, "write nothing; set the profile's choices against the best, on sizes and rank counts that tuning does not sample")
+	placing := addLaunchFlags(flags)
 	flags.Usage = func() { fmt.Printf(tuneHelp, flags.FlagUsagesWrapped(100)) }
 
 	switch err := flags.Parse(args); {
@@ -52,6 +54,9 @@ func tuneCommand(args []string) error {
 		return errors.New("tune starts its own ranks: run it without a launcher, and give the ranks with --np")
 	case *check && flags.Changed("out"):
 		return errors.New("--check writes nothing, so --out does not apply; name the profile to check with --from")
+	}
+	if config.Cluster, config.Bind, err = placing.parse(); err != nil {
+		return err
 	}
 	config.Only = listOf(flags, "only")
 	run := tune.Tune
