@@ -74,5 +74,22 @@ func writeTable(w io.Writer, title string, standings []standing, figure func(sta
 	if left := len(standings) - len(racedOf(standings)); left > 0 {
 		fmt.Fprintf(table, "Time ran out before %d of %d cases: give a larger --budget, or fewer cases with --only or --np.\n", left, len(standings))
 	}
+	if spread := disagreement(standings); spread > calmSpread {
+		fmt.Fprintf(table, "Warning: launches typically disagree by %.1fx on how two choices compare. Repeat this when the machine is idle.\n", spread)
+	}
 	return table.Flush()
+}
+
+// calmSpread is more than launches on an idle machine should disagree by.
+const calmSpread = 1.5
+
+// disagreement is the median, over all challengers, of the highest cost in a final over the lowest.
+func disagreement(standings []standing) float64 {
+	spreads := []float64{1}
+	for _, s := range standings {
+		for _, costs := range s.costs[1:] {
+			spreads = append(spreads, slices.Max(costs)/slices.Min(costs))
+		}
+	}
+	return median(spreads)
 }
