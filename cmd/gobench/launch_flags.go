@@ -93,10 +93,7 @@ func (f *launchFlags) parse() (c launch.Cluster, bind launch.Binding, err error)
 	if c.Hosts, err = f.hosts(); err != nil {
 		return c, bind, err
 	}
-	if f.local && c.Hosts != nil {
-		return c, bind, errors.New("--local keeps the ranks on this host: leave it or the hosts out")
-	}
-	if c.Hosts == nil && !f.local && !f.flags.Changed("ssh") {
+	if c.Hosts == nil && !f.local {
 		if c.Slurm, err = launch.FindAllocation(context.Background()); err != nil {
 			return c, bind, fmt.Errorf("%w; --local stays on this host", err)
 		}
@@ -118,6 +115,12 @@ func (f *launchFlags) parse() (c launch.Cluster, bind launch.Binding, err error)
 		if c.Map, err = f.readMap(c.CountedHosts()); err != nil {
 			return c, bind, fmt.Errorf("--map takes block, cyclic or a placement file: %w", err)
 		}
+	}
+	if c.Hosts == nil && c.Map == nil && (c.PerHost > 0 || c.Cyclic) {
+		return c, bind, errors.New("--ppn and --map place ranks on hosts: name those with --hosts or --hostfile")
+	}
+	if f.local && (c.Hosts != nil || c.Map != nil) {
+		return c, bind, errors.New("--local keeps the ranks on this host: leave out either it or the hosts")
 	}
 	return c, bind, c.Check()
 }
