@@ -30,6 +30,7 @@ func TestRunNamesMistakes(t *testing.T) {
 		"-n 2 --map blok true":        "block, cyclic or a placement file",
 		"-n 2 --host-timeout 0 true":  "above zero",
 		"-n 2 --env =x true":          "NAME=VALUE",
+		"--ppn 2 true":                "name those with --hosts",
 		"-n 1025 true":                "from 1 to 1024",
 		"-n 2 --bind socket true":     "core, numa, none",
 	} {

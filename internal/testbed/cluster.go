@@ -110,7 +110,9 @@ func (c *Cluster) startServer(host int) {
 	args := c.inside(c.Hosts[host], sshd, "-D", "-e", "-f", os.DevNull, "-h", c.path("key"))
 	for _, option := range []string{
 		"ListenAddress " + address(host), "AuthorizedKeysFile " + c.path("key.pub"), "StrictModes no", "PidFile none",
-		"UsePAM no", "PasswordAuthentication no", "KbdInteractiveAuthentication no", "SetEnv TMPDIR=" + c.Temp + " HOME=" + c.folder,
+		"UsePAM no", "PasswordAuthentication no", "KbdInteractiveAuthentication no",
+		// Under the race detector, each process would linger for a second.
+		"SetEnv GORACE=atexit_sleep_ms=0 TMPDIR=" + c.Temp + " HOME=" + c.folder,
 	} {
 		args = append(args, "-o", option)
 	}

@@ -77,10 +77,11 @@ type hostTally struct {
 	counted bool           // some host has a count, or is repeated
 }
 
-var spacedSign = regexp.MustCompile(`\s*=\s*|\s*:\s+`)
+// spacedSign finds the spaces in "slots = 2" and "host: 2".
+var spacedSign = regexp.MustCompile(`\s*(=)\s*|\s*(:)\s+(\d)`)
 
 func (t *hostTally) addLine(line string) error {
-	for entry := range strings.SplitSeq(spacedSign.ReplaceAllStringFunc(line, strings.TrimSpace), ",") {
+	for entry := range strings.SplitSeq(spacedSign.ReplaceAllString(line, "$1$2$3"), ",") {
 		words := strings.Fields(entry)
 		if len(words) == 0 {
 			continue

@@ -20,6 +20,7 @@ var hostFiles = map[string]string{
 	"w.1.test\nw.2.test\nmy-node-1":  "[{w.1.test 0} {w.2.test 0} {my-node-1 0}]",
 	"[::1]:2\n::1\nme@[fe80::1%e0]":  "[{::1 3} {me@fe80::1%e0 1}]",
 	"\ufeff# c\r\n\r\n a:1 # d\r\nb": "[{a 1} {b 1}]",
+	"fd00:: slots=2":                 "[{fd00:: 2}]",
 	"a:1, me@10.0.0.1:2,":            "[{a 1} {me@10.0.0.1 2}]",
 
 	"# none":           "no host",

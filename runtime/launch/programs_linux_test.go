@@ -26,6 +26,7 @@ var programs = map[string]func(args []string){
 	"harness":  harnessProgram,
 	"hello":    helloProgram,
 	"blocked":  blockedProgram,
+	"busy":     busyProgram,
 	"failing":  failingProgram,
 	"late":     lateProgram,
 	"lines":    linesProgram,

@@ -3,6 +3,7 @@ package launch_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/gobench/gobench/internal/testbed"
 	"github.com/gobench/gobench/runtime/launch"
+	"github.com/gobench/gobench/runtime/mpi"
 )
 
 // clusterVariable gives launcherProgram its hosts.
@@ -29,6 +31,19 @@ func onOneMachine(t *testing.T) launch.Cluster {
 	cluster := fakeHosts(t, "")
 	cluster.Interfaces = "lo"
 	return cluster
+}
+
+// busyProgram keeps the network between its ranks busy.
+func busyProgram([]string) {
+	mpi.Main(func(world *mpi.Comm) error {
+		data := make([]int, 1<<14)
+		err := mpi.Allreduce(world, data, data, mpi.Sum)
+		fmt.Println("pid", os.Getpid(), "over", world.Transport())
+		for err == nil {
+			err = mpi.Allreduce(world, data, data, mpi.Sum)
+		}
+		return err
+	})
 }
 
 func wantHello(t *testing.T, cluster launch.Cluster, ranks int) {
@@ -128,11 +143,25 @@ func TestThroughRealSSH(t *testing.T) {
 	t.Run("cut-off host", func(t *testing.T) {
 		cluster.Hosts, cluster.HostTimeout = hosts[1:], promptly-500*time.Millisecond
 		launchOn(t, cluster)
-		s := onPipe(t, as("blocked")...)
+		s := onPipe(t, as("busy")...)
 		s.expect(2, "pid")
 		bed.CutOff(2)
 		s.wantEnd(1)
 		s.expect(1, "host node2")
 		wantEmpty(t, bed.Temp)
 	})
+}
+
+func TestRemoteJobOnATerminal(t *testing.T) {
+	launchOn(t, fakeHosts(t, ""))
+	s := onTerminal(t, "launcher", "sh", "-c",
+		`trap "echo not leaving" INT; echo pid $$; [ $PMI_RANK = 1 ] || { printf "Name? "; read name; echo "hello $name"; }; while :; do sleep 1; done`)
+	s.expect(2, "pid")
+	s.expect(1, "Name? ")
+	s.press("you\n")
+	s.expect(1, "hello you")
+	s.press(ctrlC)
+	s.expect(2, "not leaving")
+	s.press(ctrlC)
+	s.wantEnd(130)
 }
