@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	searchEffort = 400_000 // the trials times the size of the graph
+	searchEffort = 400_000 // the trials times the size of the graph and of the costs
 	maxTrials    = 24
 )
 
@@ -59,7 +59,7 @@ func (t *Traffic) Place(c Cluster, known ...[]int) []int {
 	for _, hostOf := range known {
 		s.consider(hostOf)
 	}
-	trials := min(maxTrials, searchEffort/t.graph.size())
+	trials := min(maxTrials, searchEffort/(t.graph.size()+len(c.Cost)*len(c.Cost)/8))
 	if len(known) > 0 && trials > 0 {
 		s.consider(s.improve(slices.Clone(s.best)))
 	}

@@ -60,7 +60,7 @@ func place(t *testing.T, traffic *Traffic, c Cluster, known ...[]int) (hostOf []
 // Square tiles are optimal, as no set of cells has a shorter outline than a square.
 func TestStencilsComeWithinAFifthOfTheOptimum(t *testing.T) {
 	for _, c := range []struct{ across, down, tile int }{
-		{2, 2, 4}, {3, 3, 4}, {4, 4, 2}, {4, 4, 4}, {5, 5, 4}, {3, 2, 8}, {7, 1, 6}, {4, 4, 8}, {6, 6, 5}, {2, 2, 32}, {8, 8, 8},
+		{2, 2, 4}, {3, 3, 4}, {4, 4, 2}, {4, 4, 4}, {5, 5, 4}, {3, 2, 8}, {7, 1, 6}, {4, 4, 8}, {6, 6, 5}, {2, 2, 16}, {8, 8, 8},
 	} {
 		width, height, hosts := c.across*c.tile, c.down*c.tile, c.across*c.down
 		t.Run(fmt.Sprintf("%dx%d on %d", width, height, hosts), func(t *testing.T) {

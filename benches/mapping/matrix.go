@@ -65,8 +65,7 @@ func (s shape) matrix() (m matrix, err error) {
 		return len(cells) > 0 && (numbered || !holdsNumbers(cells))
 	}
 	m.lines, m.left = s.lines[:len(side)], s.left
-	framed := len(top) > 1 && !results.IsNumber(top[0]) &&
-		(!isEmpty(top[0]) || results.IsNumber(s.lastDiagonal) || labels(top[1:]) && labels(side[1:]))
+	framed := len(top) > 1 && !results.IsNumber(top[0]) && (top[0] != s.lastDiagonal || labels(top[1:]) && labels(side[1:]))
 	switch {
 	case len(side) == len(top) && framed:
 		m.lines, m.left, m.labelled = m.lines[1:], m.left+1, true
@@ -97,7 +96,7 @@ func matchLabels(side, top []string) (senders, receivers []int, err error) {
 		return senders, receivers, nil
 	}
 	if !slices.ContainsFunc(side, func(label string) bool { return !results.IsNumber(label) }) {
-		return nil, nil, errors.New("the labels skip or repeat a rank: give every rank one row and one column, or list rows of from,to,bytes")
+		return nil, nil, errors.New("the first cell is no number, so the first row and column are labels, but the labels skip or repeat a rank: give every rank one row and one column, or list rows of from,to,bytes")
 	}
 	receivers = nil
 	rankOf := map[string]int{}

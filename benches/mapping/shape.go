@@ -20,7 +20,7 @@ type shape struct {
 	top   results.Row // the first row, which may hold labels
 	lines []int       // of every row
 	first []string    // the cell at left of every row
-	// lastDiagonal is the last row's last cell. If it is filled, an empty corner is no empty diagonal.
+	// lastDiagonal is the last row's last cell. A corner that is like it belongs to the diagonal, not to labels.
 	lastDiagonal string
 }
 

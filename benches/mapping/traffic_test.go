@@ -10,6 +10,7 @@ var spellings = map[string]string{
 	"matrix":             "0,1500,0,7\n20,0,300,0\n0,0,9,4\n0,0,0,0\n",
 	"spaces":             "# bytes sent\n0 1.5e+03  0 7\n20 0 300 0\n0 0 0 4\n0 0 0 0",
 	"empty diagonal":     ",1500,0,7\n20,,300,0\n0,0,,4\n0,0,0,\n",
+	"marked diagonal":    "NaN,1500,0,7\n20,NaN,300,0\n0,0,NaN,4\n0,0,0,NaN\n",
 	"top labels":         "0,1,2,3\n0,1500,0,7\n20,0,300,0\n0,0,0,4\n0,0,0,0\n",
 	"side labels":        "r1,0,1500,0,7\nr2,20,0,300,0\nr3,0,0,0,4\nr4,0,0,0,0\n",
 	"names":              ",d,b,c,a\na,7,1500,0,0\nb,0,0,300,20\nc,4,0,0,0\nd,0,0,0,0\n",
