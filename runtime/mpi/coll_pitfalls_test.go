@@ -17,7 +17,7 @@ import (
 func TestNoRankLeavesABarrierEarly(t *testing.T) {
 	const ranks = 6
 	var arrived atomic.Int64
-	testjob.Default.Run(t, ranks, func(world *mpi.Comm) error {
+	body := func(world *mpi.Comm) error {
 		barriers := int64(0)
 		return eachAlgorithm(world, "barrier", func(a mpi.AlgorithmInfo) error {
 			for late := range ranks {
@@ -32,13 +32,17 @@ func TestNoRankLeavesABarrierEarly(t *testing.T) {
 			}
 			return nil
 		})
-	})
+	}
+	for _, config := range testjob.All {
+		arrived.Store(0)
+		t.Run(config.Name, func(t *testing.T) { config.Run(t, ranks, body) })
+	}
 }
 
 func TestAllreduceGivesTheSameBitsEverywhereAndEveryTime(t *testing.T) {
 	awkward := []float32{1e8, -1e8, 1, 0, float32(math.Copysign(0, -1)), 0.1, math.Float32frombits(0x7fc00001), math.Float32frombits(0xffc00002)}
-	for ranks := 2; ranks <= 7; ranks++ {
-		testjob.Tiny.Run(t, ranks, func(world *mpi.Comm) error {
+	for _, ranks := range []int{2, 3, 4, 7} {
+		testjob.Each(t, ranks, func(world *mpi.Comm) error {
 			// The early elements hold only the first few values, so that NaN does not swamp all.
 			src := make([]float32, 700)
 			for i := range src {

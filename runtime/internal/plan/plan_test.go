@@ -8,8 +8,9 @@ import (
 
 const mostRanks = 33
 
-func eachPlan(collectives Collective, visit func(a *Algorithm)) {
-	for c := range collectives {
+// eachPlan leaves out the neighbourhood collectives, which need a topology.
+func eachPlan(visit func(a *Algorithm)) {
+	for c := range NeighborAllgather {
 		for _, a := range c.Algorithms() {
 			if a.IsPlan() {
 				visit(&a)
@@ -51,7 +52,7 @@ func scenarios(a *Algorithm, size int, yield func(scenario)) {
 }
 
 func TestEveryPlanIsRight(t *testing.T) {
-	eachPlan(NeighborAllgather, func(a *Algorithm) {
+	eachPlan(func(a *Algorithm) {
 		if a.twoLevel {
 			return // checked on host layouts
 		}
@@ -69,7 +70,7 @@ func TestEveryPlanIsRight(t *testing.T) {
 }
 
 func TestRestrictedAlgorithmsReallyReorder(t *testing.T) {
-	eachPlan(NeighborAllgather, func(a *Algorithm) {
+	eachPlan(func(a *Algorithm) {
 		s := scenario{collective: a.Collective, size: 8, count: 8, hosts: cyclic(8, 3)}
 		if refused, wrong := a.Obstacle(false, true, Mixed) != "", s.verify(a) != nil; refused != wrong {
 			t.Errorf("%v %s without commutativity: refused %v, wrong %v", a.Collective, a.Name, refused, wrong)
@@ -171,7 +172,7 @@ func TestNeighborhoods(t *testing.T) {
 }
 
 func TestRebuildingAllocatesNothing(t *testing.T) {
-	eachPlan(NeighborAllgather, func(a *Algorithm) {
+	eachPlan(func(a *Algorithm) {
 		s := scenario{collective: a.Collective, size: 13, root: 2, count: 40, segment: 7, inPlace: 1 << 2, hosts: cyclic(13, 3)}
 		call, _, _ := s.setUp(2)
 		var p Plan

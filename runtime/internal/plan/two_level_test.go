@@ -100,7 +100,7 @@ func (s *scenario) mostTraffic(a *Algorithm) traffic {
 }
 
 func TestTwoLevelPlansAreRightAndSpareTheNetwork(t *testing.T) {
-	eachPlan(NeighborAllgather, func(a *Algorithm) {
+	eachPlan(func(a *Algorithm) {
 		if !a.twoLevel {
 			return
 		}
