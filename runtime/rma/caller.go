@@ -41,8 +41,8 @@ type pendingCall struct {
 }
 
 func newCaller(e *engine.Engine, rank int) *caller {
-	area := e.Host().Calls(e.Rank(), rank)
-	return &caller{engine: e, neighbour: e.Host().Neighbour(rank), area: area, pending: make([]pendingCall, len(area.Slots))}
+	area := e.Calls(e.Rank(), rank)
+	return &caller{engine: e, neighbour: e.Neighbour(rank), area: area, pending: make([]pendingCall, len(area.Slots))}
 }
 
 // issue starts the next part of a run, and returns its size.
@@ -61,7 +61,7 @@ func (c *caller) issue(x *transfer, run shape.Run, done, at int) (int, error) {
 		if n > 0 {
 			return n, nil
 		}
-		if err := c.await(oldest); err != nil {
+		if err := x.target.await(oldest); err != nil {
 			return 0, err
 		}
 	}
@@ -147,15 +147,6 @@ func (c *caller) poll(number uint64) bool {
 		c.mu.Unlock()
 	}
 	return c.retired.Load() >= number
-}
-
-func (c *caller) await(number uint64) error {
-	for w := c.engine.Waiter(); !c.poll(number); {
-		if err := w.Pause(); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // takeBack does the unanswered calls through the kernel, unless the target is at work on one.

@@ -8,8 +8,8 @@ import (
 	"github.com/gobench/gobench/runtime/internal/sys"
 )
 
-// Every kind of window has a segment that all of its ranks map, so that synchronization never
-// needs the target's help. Windows that allocate their memory keep it there too.
+// Every kind of window has a segment on each host, which its ranks there map, so that synchronization
+// among them never needs the target's help. Windows that allocate their memory keep it there too.
 type control struct {
 	meetings *meetingControl
 	targets  []targetControl

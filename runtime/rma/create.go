@@ -1,11 +1,14 @@
 package rma
 
 import (
+	"context"
 	"math"
+	"slices"
 
 	"github.com/gobench/gobench/runtime/internal/agree"
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
+	"github.com/gobench/gobench/runtime/internal/group"
 	"github.com/gobench/gobench/runtime/internal/kernel"
 	"github.com/gobench/gobench/runtime/internal/shm"
 	"github.com/gobench/gobench/runtime/internal/sys"
@@ -21,7 +24,7 @@ func Allocate[T any](c *mpi.Comm, n int) (*Window[T], error) {
 }
 
 // AllocateShared is [Allocate] with the ranks' parts end to end, and open to plain loads and
-// stores through [Window.Shared].
+// stores through [Window.Shared]. All ranks must share memory.
 func AllocateShared[T any](c *mpi.Comm, n int) (*Window[T], error) {
 	return newWindow[T](c, "AllocateShared", KindShared, n, nil)
 }
@@ -63,65 +66,101 @@ type part struct {
 }
 
 func (w *window) build(c *mpi.Comm, length int, local []byte) error {
-	host := w.channel.Engine.Host()
+	e := w.channel.Engine
 	w.targets = make([]target, c.Size())
 	w.self = &w.targets[c.Rank()]
+	near := w.findNear()
 	var failure error
-	if !w.allocates() {
-		w.server = engine.Attachment[server](w.channel.Engine)
+	if !w.allocates() || w.spansHosts() {
+		w.server = engine.Attachment[server](e)
 		w.self.id = w.server.add(w)
-		failure = w.server.reserve(w.channel.Engine)
+	}
+	if !w.allocates() {
+		failure = w.server.reserve(e)
 	}
 	parts := make([]part, c.Size())
-	own := part{length, w.elem, sys.Address(local), host.Heap.Locate(local), w.self.id, w.kind, w.scalar}
+	own := part{length, w.elem, sys.Address(local), e.Host().Heap.Locate(local), w.self.id, w.kind, w.scalar}
 	if err := mpi.Allgather(c, parts, []part{own}); err != nil {
 		return err
 	}
 	if err := checkParts(parts); err != nil {
 		return err
 	}
-	offsets := w.dataOffsets(parts)
-	dataSize := offsets[len(parts)]
-	if err := w.shareSegment(c, dataSize, failure); err != nil {
+	if w.kind == KindShared && w.spansHosts() {
+		return comm.Invalid("the ranks do not all share memory; take a communicator from SplitHost")
+	}
+	offsets := w.dataOffsets(parts, near)
+	dataSize := offsets[len(near)]
+	if err := w.shareSegment(c, near, dataSize, failure); err != nil {
 		return err
 	}
-	w.control.plan(w.segment.Bytes, w.kind, len(parts), dataSize)
-	w.control.updating = &w.control.targets[c.Rank()].updating
+	if w.spansHosts() && c.Size() > mostMarkedRanks {
+		var err error
+		if w.meetingComm, err = c.Dup(); err != nil {
+			return err
+		}
+		w.meetingComm = w.meetingComm.WithContext(context.Background())
+	}
+	w.control.plan(w.segment.Bytes, w.kind, len(near), dataSize)
+	w.control.updating = &w.control.targets[w.near.Rank].updating
+	w.direct = true
 	for rank, p := range parts {
 		t := &w.targets[rank]
-		t.window, t.rank, t.length, t.address, t.id = w, rank, p.length, p.address, p.id
-		t.shared, t.pair = &w.control.targets[rank], w.control.pair(rank, c.Rank())
-		switch size := p.length * w.elem; {
-		case w.allocates():
-			t.memory = w.control.data[offsets[rank]:][:size:size]
-		case t == w.self:
-			t.memory = local
-		case p.location != 0:
-			t.memory = host.Neighbour(w.channel.Group.Members()[rank]).View(p.location, size)
+		t.window, t.rank, t.length, t.address, t.id, t.mapped = w, rank, p.length, p.address, p.id, -1
+		if place := w.near.Group.Position(w.channel.Group.Members()[rank]); place == group.None {
+			t.far = newFar(t)
+		} else {
+			w.placeNear(t, place, p.location, local, offsets[place])
 		}
-		w.route(t)
+		w.direct = w.direct && t.mapped >= 0
 	}
-	start, end := offsets[c.Rank()], offsets[c.Rank()+1]
+	w.ready.Store(true)
+	start, end := offsets[w.near.Rank], offsets[w.near.Rank+1]
 	err := agree.OnError(c, w.segment.Reserve(w.control.dataAt+start, end-start))
 	w.segment.Withdraw()
 	return err
 }
 
+// findNear sets w.near, and returns its members' ranks in the window.
+func (w *window) findNear() (ranks []int) {
+	var members []int
+	for rank, member := range w.channel.Group.Members() {
+		if w.channel.Near(rank) {
+			ranks, members = append(ranks, rank), append(members, member)
+		}
+	}
+	if w.near = w.channel; len(ranks) < len(w.targets) {
+		w.near = w.channel.Apart()
+		w.near.Group, w.near.Rank = group.Of(members), slices.Index(ranks, w.channel.Rank)
+	}
+	return ranks
+}
+
 func (w *window) allocates() bool { return w.kind == KindAllocated || w.kind == KindShared }
 
-// route chooses how transfers reach a target.
-func (w *window) route(t *target) {
-	t.mapped = t.length
+// placeNear chooses how transfers reach a target that has a place among the near ranks.
+func (w *window) placeNear(t *target, place int, location shm.Location, local []byte, dataAt int) {
+	e, member := w.channel.Engine, w.near.Group.Members()[place]
+	t.shared, t.pair = &w.control.targets[place], w.control.pair(place, w.near.Rank)
+	switch size := t.length * w.elem; {
+	case w.allocates():
+		t.memory = w.control.data[dataAt:][:size:size]
+	case t == w.self:
+		t.memory = local
+	default:
+		// This rank serves the other even if it has no need to call it.
+		caller := w.server.connect(e, member)
+		if location != 0 {
+			t.memory = e.Neighbour(member).View(location, size)
+		}
+		if t.memory == nil {
+			t.caller = caller
+		}
+	}
 	if w.kind == KindDynamic {
-		t.regions, t.mapped = &w.control.regions[t.rank], -1
-	}
-	if w.allocates() || t == w.self {
-		return
-	}
-	// This rank serves the other even if it has no need to call it.
-	caller := w.server.connect(w.channel.Engine, w.channel.Group.Members()[t.rank])
-	if t.memory == nil {
-		t.caller, t.mapped = caller, -1
+		t.regions = &w.control.regions[place]
+	} else if t.caller == nil {
+		t.mapped = t.length
 	}
 }
 
@@ -145,38 +184,39 @@ func checkParts(parts []part) error {
 	return nil
 }
 
-// dataOffsets returns where each rank's allocated memory starts, and then where the last ends.
-func (w *window) dataOffsets(parts []part) []int {
-	offsets := make([]int, len(parts)+1)
-	for rank, p := range parts {
-		switch size := p.length * w.elem; w.kind {
+// dataOffsets returns where each near rank's allocated memory starts, and then where the last ends.
+func (w *window) dataOffsets(parts []part, near []int) []int {
+	offsets := make([]int, len(near)+1)
+	for place, rank := range near {
+		switch size := parts[rank].length * w.elem; w.kind {
 		case KindAllocated:
-			offsets[rank+1] = offsets[rank] + sys.RoundUp(size, sys.PageSize)
+			offsets[place+1] = offsets[place] + sys.RoundUp(size, sys.PageSize)
 		case KindShared:
-			offsets[rank+1] = offsets[rank] + size
+			offsets[place+1] = offsets[place] + size
 		}
 	}
 	return offsets
 }
 
-// shareSegment gives every rank the window's segment, unless one of them has failed.
-func (w *window) shareSegment(c *mpi.Comm, dataSize int, failure error) error {
+// shareSegment gives the ranks of each host the window's segment there, unless any rank has failed.
+func (w *window) shareSegment(c *mpi.Comm, near []int, dataSize int, failure error) error {
 	space := w.channel.Engine.Host().Space()
-	ref := make([]shm.Ref, 1)
-	if c.Rank() == 0 && failure == nil {
-		size := w.control.plan(nil, w.kind, c.Size(), dataSize)
+	refs := make([]shm.Ref, c.Size())
+	ref := &refs[near[0]]
+	if c.Rank() == near[0] && failure == nil {
+		size := w.control.plan(nil, w.kind, len(near), dataSize)
 		if failure = shm.CheckRoom(size); failure == nil {
 			w.segment, failure = space.Create(size)
 		}
 		if failure == nil {
-			ref[0], failure = w.segment.Ref, w.segment.Reserve(0, w.control.dataAt)
+			*ref, failure = w.segment.Ref, w.segment.Reserve(0, w.control.dataAt)
 		}
 	}
-	if err := mpi.Bcast(c, ref, 0); err != nil {
+	if err := mpi.Allgather(c, refs, refs[c.Rank():][:1]); err != nil {
 		return err
 	}
-	if c.Rank() != 0 && failure == nil && ref[0].Size > 0 {
-		w.segment, failure = space.Open(ref[0])
+	if c.Rank() != near[0] && failure == nil && ref.Size > 0 {
+		w.segment, failure = space.Open(*ref)
 	}
 	return agree.OnError(c, failure)
 }

@@ -38,32 +38,35 @@ func (r *regionEntry) set(offset, length int64, address uintptr) {
 	r.address.Store(address)
 }
 
-// find returns the index of the region that holds n elements from offset on.
-func (r *regionTable) find(offset, n int) (index int, ok bool) {
+// find returns the last region that starts at or before an offset, or an empty one.
+func (r *regionTable) find(offset int) (index int, region extent) {
 	for b := spin.Backoff(0); ; b.Pause() {
 		version := r.version.Load()
 		index = sort.Search(int(r.count.Load()), func(i int) bool { return int(r.entries[i].offset.Load()) > offset }) - 1
-		ok = index >= 0 && n <= int(r.entries[index].length.Load())-(offset-int(r.entries[index].offset.Load()))
+		if region = (extent{}); index >= 0 {
+			region = extent{int(r.entries[index].offset.Load()), int(r.entries[index].length.Load())}
+		}
 		if version%2 == 0 && r.version.Load() == version {
-			return index, ok
+			return index, region
 		}
 	}
 }
+
+// reach is the distance from the start of a run to its end.
+func reach(run shape.Run) int { return (run.Count-1)*run.Stride + run.Len }
 
 // locate finds a run in the target's memory. The gate must be closed.
 func (t *target) locate(run shape.Run) (site, error) {
 	if t.regions == nil {
 		return site{t, t.memory, t.address, run}, nil
 	}
-	// The origin has checked the whole run, and a region's offsets are never used again, so the
-	// run is still inside if its start is.
 	w := t.window
-	index, ok := t.regions.find(run.Offset/w.elem, 1)
-	if !ok {
+	index, region := t.regions.find(run.Offset / w.elem)
+	if !(extent{region.offset * w.elem, region.length * w.elem}).holds(run.Offset, reach(run)) {
 		return site{}, errDetached
 	}
 	entry := &t.regions.entries[index]
-	run.Offset -= int(entry.offset.Load()) * w.elem
+	run.Offset -= region.offset * w.elem
 	if t == w.self {
 		return site{target: t, memory: w.attached[index], run: run}, nil
 	}

@@ -1,7 +1,6 @@
 package rma
 
 import (
-	"context"
 	"fmt"
 	"sync/atomic"
 
@@ -163,43 +162,4 @@ func (w *window) dropFence() error {
 		return nil
 	}
 	return fmt.Errorf("%w: transfers since the last Fence need another to complete them", ErrEpoch)
-}
-
-// Fence completes every rank's transfers since the last fence, and opens the next epoch, on all
-// ranks. It is collective. An epoch in which no rank makes a transfer needs no closing.
-func (w *Window[T]) Fence() (Epoch[T], error) {
-	id, err := w.fence()
-	if err != nil {
-		return Epoch[T]{}, w.fail("Fence", engine.Absent, err)
-	}
-	return Epoch[T]{&w.window, id}, nil
-}
-
-func (w *window) fence() (epochID, error) {
-	w.mu.Lock()
-	if err := w.checkClosed(); err != nil {
-		w.mu.Unlock()
-		return 0, err
-	}
-	id := w.newEpoch(fenceEpoch, 0)
-	publish(&w.open, id|untouched)
-	kernel.Publish32(&w.meeting, 1)
-	w.mu.Unlock()
-	missed := w.flushAll(false)
-	err := w.meet()
-	if last := w.control.meetings.lastMeeting.Load(); last != 0 && last <= w.meetings {
-		w.freed.Store(true)
-		publish(&w.open, 0)
-		err = errUnlikeMeeting
-	}
-	kernel.Publish32(&w.meeting, 0)
-	if err == nil {
-		err = missed
-	}
-	return id, err
-}
-
-func (w *window) meet() error {
-	w.meetings++
-	return w.channel.Meet(context.Background(), &w.control.meetings.arrivals, w.meetings)
 }

@@ -39,7 +39,7 @@ func (w *window) flush(op string, id epochID, rank int, local bool) error {
 		return err
 	}
 	kernel.Fence()
-	return w.fail(op, rank, t.flush(t.last(local)))
+	return w.fail(op, rank, t.flush(local))
 }
 
 func (w *window) flushEpoch(op string, id epochID, local bool) error {
@@ -54,35 +54,59 @@ func (w *window) flushEpoch(op string, id epochID, local bool) error {
 }
 
 func (w *window) flushAll(local bool) (err error) {
-	if w.allocates() {
+	if w.direct {
 		return nil
 	}
+	if !local {
+		w.eachFar((*far).askIfDirty) // so that the round trips overlap
+	}
 	for i := range w.targets {
-		t := &w.targets[i]
-		err = cmp.Or(err, t.flush(t.last(local)))
+		err = cmp.Or(err, w.targets[i].flush(local))
 	}
 	return err
 }
 
-// last is the call that a flush waits for. Data for the target is copied as a call is made, so
-// locally only the calls that fetch are ever incomplete.
-func (t *target) last(local bool) *atomic.Uint64 {
-	if local {
-		return &t.lastFetch
+func (w *window) flushNear() (err error) {
+	for i := range w.targets {
+		if t := &w.targets[i]; t.far == nil {
+			err = cmp.Or(err, t.flush(false))
+		}
 	}
-	return &t.lastCall
+	return err
 }
 
 var errDetached = fmt.Errorf("%w: the target detached the region before the transfer reached it", ErrRange)
 
-func (t *target) flush(last *atomic.Uint64) error {
-	if t.caller == nil {
-		return nil
+// flush waits for the transfers to a target so far. Their data is copied as they are made, so
+// locally only those that fetch are ever incomplete.
+func (t *target) flush(local bool) error {
+	last := &t.lastFetch
+	if !local {
+		if last = &t.lastCall; t.far != nil {
+			t.far.locked((*far).askIfDirty)
+		}
 	}
-	if err := t.caller.await(last.Load()); err != nil {
+	if err := t.await(last.Load()); err != nil {
 		return err
 	}
 	return takeMiss(&t.missed)
+}
+
+// answered reports whether the call with a number is complete.
+func (t *target) answered(call uint64) bool {
+	if t.far != nil {
+		return t.far.answers.Load() >= call
+	}
+	return t.caller == nil || t.caller.poll(call)
+}
+
+func (t *target) await(call uint64) error {
+	for w := t.window.channel.Engine.Waiter(); !t.answered(call); {
+		if err := w.Pause(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func takeMiss(missed *atomic.Bool) error {

@@ -40,9 +40,26 @@ func (l *epochLock) granted(mode LockMode, before uint64) bool {
 	return released == before || mode == Shared && uint32(released) == uint32(before)
 }
 
+func (l *epochLock) request(mode LockMode) (before uint64) {
+	return l.requested.Add(mode.weight()) - mode.weight()
+}
+
+// lock returns once a near target's lock is held. A far one's is only asked for, so that it can
+// travel with the transfers; it is confirmed before the next is taken, to keep the order of locking.
 func (t *target) lock(mode LockMode) error {
+	if w := t.window; w.spansHosts() {
+		if last := w.unconfirmed.Swap(t.far); last != nil {
+			if err := last.confirmLock(); err != nil {
+				return err
+			}
+		}
+		if t.far != nil {
+			t.far.lock(mode)
+			return nil
+		}
+	}
 	l := &t.shared.lock
-	before := l.requested.Add(mode.weight()) - mode.weight()
+	before := l.request(mode)
 	if l.granted(mode, before) {
 		return nil
 	}
@@ -62,13 +79,17 @@ func (t *target) awaitLock(mode LockMode, before uint64) error {
 }
 
 func (t *target) unlock(mode LockMode) {
+	if t.far != nil {
+		return // its release went ahead of the last flush
+	}
 	l := &t.shared.lock
 	if l.released.Add(mode.weight()); l.waiting.Load() != 0 {
-		t.window.channel.RingAll()
+		t.window.near.RingAll()
 	}
 }
 
 // Lock opens an epoch on one target, which takes no part, and returns once the lock is held.
+// On another host it is held before the first transfer takes effect, and at the latest after Flush.
 // Requests are granted in the order of their arrival, so readers cannot starve a writer. A rank
 // may hold locks on several targets, and one on each; lock them in ascending order to rule out
 // deadlock. The lock belongs to the rank, not to a goroutine. [Epoch.Unlock] ends the epoch.
@@ -147,7 +168,10 @@ func (w *window) unlock(id epochID) error {
 	t := &w.targets[id.target()]
 	var err error
 	if t.mapped < 0 && epochID(t.open.Load()) == id {
-		err = t.flush(&t.lastCall)
+		if t.far != nil {
+			t.far.locked((*far).release)
+		}
+		err = t.flush(false)
 	}
 	w.mu.Lock()
 	if epochID(t.open.Load()) == id {
@@ -172,6 +196,7 @@ func (w *window) unlockAll(id epochID) error {
 	if epochID(w.open.Load()) != id {
 		return w.fail(op, engine.Absent, errEnded)
 	}
+	w.eachFar((*far).release)
 	err := w.flushAll(false)
 	w.mu.Lock()
 	defer w.mu.Unlock()

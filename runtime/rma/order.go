@@ -119,15 +119,33 @@ func (x *transfer) lay(opts []mpi.Option) error {
 	return comm.LayDestination(&x.dst, dst)
 }
 
-func (t *target) checkRange(offset, n int) error {
-	if t.regions != nil {
-		if _, ok := t.regions.find(offset, n); !ok && n > 0 {
-			return fmt.Errorf("%w: %d elements at offset %d are not inside one attached region", ErrRange, n, offset)
+func (t *target) checkRange(offset, n int) (err error) {
+	var inside bool
+	switch {
+	case t.window.kind != KindDynamic:
+		if !(extent{0, t.length}).holds(offset, n) {
+			return fmt.Errorf("%w: %d elements at offset %d, and the target has %d", ErrRange, n, offset, t.length)
 		}
-	} else if offset < 0 || offset > t.length || n > t.length-offset {
-		return fmt.Errorf("%w: %d elements at offset %d, and the target has %d", ErrRange, n, offset, t.length)
+		return nil
+	case n == 0:
+		return nil
+	case t.far != nil:
+		inside, err = t.far.hasRegion(offset, n)
+	default:
+		_, region := t.regions.find(offset)
+		inside = region.holds(offset, n)
 	}
-	return nil
+	if err == nil && !inside {
+		err = fmt.Errorf("%w: %d elements at offset %d are not inside one attached region", ErrRange, n, offset)
+	}
+	return err
+}
+
+// extent is a range of elements.
+type extent struct{ offset, length int }
+
+func (e extent) holds(offset, n int) bool {
+	return offset >= e.offset && offset-e.offset <= e.length && n <= e.length-(offset-e.offset)
 }
 
 func (x *transfer) run() (err error) {
@@ -174,9 +192,12 @@ func (x *transfer) runPieces(run shape.Run, at int) error {
 	for done := 0; done < run.Len*run.Count; {
 		var n int
 		var err error
-		if c := x.target.caller; c != nil {
-			n, err = c.issue(x, run, done, at+done)
-		} else {
+		switch t := x.target; {
+		case t.caller != nil:
+			n, err = t.caller.issue(x, run, done, at+done)
+		case t.far != nil:
+			n, err = t.far.issue(x, run, done, at+done)
+		default:
 			n, err = x.execute(run, done, at+done)
 		}
 		if err != nil {

@@ -1,6 +1,7 @@
 package rma
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -51,7 +52,12 @@ func (w *window) start(targets *mpi.Group) (id epochID, err error) {
 	for _, rank := range w.accessed {
 		t := &w.targets[rank]
 		kernel.Publish64(&t.starts, t.starts.Load()+1)
-		publish(&t.open, w.access|untouched)
+		if t.far == nil {
+			publish(&t.open, w.access|untouched)
+		} else { // it holds the transfers back until it has posted
+			t.far.locked(func(f *far) { f.tell(note{kind: markStart}) })
+			publish(&t.open, w.access)
+		}
 	}
 	return w.access, nil
 }
@@ -61,7 +67,8 @@ func (t *target) awaitPost() error {
 	return channel.AwaitCount(context.Background(), &t.pair.posts[side(t.rank, channel.Rank)], t.starts.Load())
 }
 
-// Complete completes the transfers of an epoch from Start, tells the targets, and ends it.
+// Complete ends an epoch from Start. Its transfers are then complete here, and at each target by
+// the time that its Wait returns.
 func (e Epoch[T]) Complete() error { return e.w.complete(e.id) }
 
 func (w *window) complete(id epochID) (err error) {
@@ -69,8 +76,8 @@ func (w *window) complete(id epochID) (err error) {
 	if id.kind() != startEpoch {
 		return w.misuse(op, "the epoch is not from Start")
 	}
-	if !w.allocates() && w.isOpen(id) {
-		err = w.flushAll(false)
+	if !w.direct && w.isOpen(id) {
+		err = w.completeTransfers(id)
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -79,12 +86,33 @@ func (w *window) complete(id epochID) (err error) {
 	}
 	for _, rank := range w.accessed {
 		t := &w.targets[rank]
-		kernel.Publish64(&t.pair.completes[side(w.channel.Rank, rank)], t.starts.Load())
+		if t.far == nil {
+			kernel.Publish64(&t.pair.completes[side(w.channel.Rank, rank)], t.starts.Load())
+			w.channel.Ring(rank)
+		}
 		publish(&t.open, 0)
-		w.channel.Ring(rank)
 	}
 	w.access = 0
 	return w.fail(op, engine.Absent, err)
+}
+
+// completeTransfers needs no answer from a far target but to its fetches: the marker that ends the
+// target's Wait follows the transfers.
+func (w *window) completeTransfers(id epochID) (err error) {
+	w.eachFar(func(f *far) {
+		if epochID(f.target.open.Load()) == id {
+			f.tell(note{kind: markComplete})
+		}
+	})
+	for i := range w.targets {
+		if t := &w.targets[i]; epochID(t.open.Load()) == id {
+			if t.far != nil {
+				err = cmp.Or(err, t.far.throttle())
+			}
+			err = cmp.Or(err, t.flush(t.far != nil))
+		}
+	}
+	return err
 }
 
 // Post exposes this rank's memory to a group of origins, each of which must call [Window.Start]
@@ -111,8 +139,11 @@ func (w *window) post(origins *mpi.Group) (err error) {
 	w.exposed = true
 	for _, rank := range w.exposure {
 		t := &w.targets[rank]
-		t.posts++
-		kernel.Publish64(&t.pair.posts[side(w.channel.Rank, rank)], t.posts)
+		if kernel.Publish64(&t.posts, t.posts.Load()+1); t.far != nil {
+			w.channel.Engine.Ring() // whoever makes progress here can go on with its notes
+			continue
+		}
+		kernel.Publish64(&t.pair.posts[side(w.channel.Rank, rank)], t.posts.Load())
 		w.channel.Ring(rank)
 	}
 	return nil
@@ -153,11 +184,19 @@ func (w *window) endExposure() (counter *atomic.Uint64, goal uint64, err error) 
 	}
 	for last := len(w.exposure) - 1; last >= 0; last-- {
 		t := &w.targets[w.exposure[last]]
-		if counter := &t.pair.completes[side(t.rank, w.channel.Rank)]; counter.Load() < t.posts {
-			return counter, t.posts, nil
+		if counter, goal := t.completes(), t.posts.Load(); counter.Load() < goal {
+			return counter, goal, nil
 		}
 		w.exposure = w.exposure[:last]
 	}
 	w.exposed = false
 	return nil, 0, nil
+}
+
+// completes counts the epochs from Start that a rank has completed on this one.
+func (t *target) completes() *atomic.Uint64 {
+	if t.far != nil {
+		return &t.far.completes
+	}
+	return &t.pair.completes[side(t.rank, t.window.channel.Rank)]
 }

@@ -18,7 +18,7 @@ func (w *window) completed(err error) mpi.Request {
 
 // fetching is a transfer whose answer somebody waits for, apart from the epoch's others.
 type fetching struct {
-	caller *caller // nil if it is complete
+	target *target // nil for the null rank
 	call   uint64
 	missed atomic.Bool
 }
@@ -32,8 +32,8 @@ func (w *window) startFetch(o order, dst, src []byte, opts []mpi.Option) (*fetch
 		return nil, err
 	}
 	if o.rank != mpi.NullRank {
-		t := &w.targets[o.rank]
-		f.caller, f.call = t.caller, t.lastFetch.Load()
+		f.target = &w.targets[o.rank]
+		f.call = f.target.lastFetch.Load()
 	}
 	return f, nil
 }
@@ -41,14 +41,14 @@ func (w *window) startFetch(o order, dst, src []byte, opts []mpi.Option) (*fetch
 // finish recycles a complete fetch.
 func (f *fetching) finish() error {
 	err := takeMiss(&f.missed)
-	f.caller = nil
+	f.target = nil
 	spareFetches.Put(f)
 	return err
 }
 
 // Advance implements [engine.Task].
 func (f *fetching) Advance(round *engine.Round) bool {
-	if f.caller != nil && !f.caller.poll(f.call) {
+	if f.target != nil && !f.target.answered(f.call) {
 		return false
 	}
 	round.Fail(f.finish())
@@ -73,8 +73,8 @@ func (w *window) exchange(o order, dst, src []byte) error {
 	if err != nil {
 		return err
 	}
-	if f.caller != nil {
-		err = f.caller.await(f.call)
+	if f.target != nil {
+		err = f.target.await(f.call)
 	}
 	if err == nil {
 		err = f.finish()

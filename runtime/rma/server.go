@@ -58,6 +58,8 @@ type server struct {
 	windows []*window // by id
 	freeIDs []uint32
 
+	held []*far // origins whose notes wait, guarded by the engine's lock
+
 	setUp    sync.Mutex
 	reserved bool
 	callers  map[int]*caller // by world rank
@@ -70,6 +72,7 @@ type inbox struct {
 }
 
 func (s *server) add(w *window) (id uint32) {
+	w.channel.Engine.SetService(s)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if last := len(s.freeIDs) - 1; last >= 0 {
@@ -101,7 +104,6 @@ func (s *server) reserve(e *engine.Engine) error {
 		return err
 	}
 	s.reserved, s.callers = true, map[int]*caller{}
-	e.SetService(s)
 	return nil
 }
 
@@ -111,7 +113,7 @@ func (s *server) connect(e *engine.Engine, rank int) *caller {
 	defer s.setUp.Unlock()
 	if s.callers[rank] == nil {
 		s.callers[rank] = newCaller(e, rank)
-		s.known = append(s.known, inbox{e.Host().Calls(rank, e.Rank()), e.Host().Neighbour(rank).Bell()})
+		s.known = append(s.known, inbox{e.Calls(rank, e.Rank()), e.Neighbour(rank).Bell()})
 	}
 	known := slices.Clip(s.known)
 	s.inboxes.Store(&known)
@@ -120,9 +122,10 @@ func (s *server) connect(e *engine.Engine, rank int) *caller {
 
 // Serve implements [engine.Service].
 func (s *server) Serve() (worked bool) {
+	worked = len(s.held) > 0 && s.resumeHeld()
 	inboxes := s.inboxes.Load()
 	if inboxes == nil {
-		return false
+		return worked
 	}
 	for i := range *inboxes {
 		if in := &(*inboxes)[i]; in.next() != 0 {

@@ -45,8 +45,11 @@ func everywhere[T any](t *testing.T, ranks, n int, body func(f fixture[T])) {
 	t.Helper()
 	for _, kind := range kinds {
 		configs := []testjob.Config{testjob.Default}
-		if kind == "create" || kind == "dynamic" {
-			configs = []testjob.Config{testjob.Default, testjob.Tiny, testjob.Refused, testjob.Flaky}
+		switch kind {
+		case "create", "dynamic":
+			configs = testjob.All
+		case "allocate":
+			configs = append(configs, testjob.TCP, testjob.Mixed)
 		}
 		for _, config := range configs {
 			t.Run(kind+"/"+config.Name, func(t *testing.T) {

@@ -55,11 +55,18 @@ type window struct {
 	open    atomic.Uint64
 	targets []target
 	channel *engine.Channel
-	self    *target
-	kind    Kind
-	elem    int
-	scalar  kernel.Type
-	word    bool // the processor can update one element atomically
+	near    *engine.Channel // of the ranks that share memory with this one
+	direct  bool            // all targets are mapped here
+	// meetingComm serves the meetings of a large window over several hosts.
+	meetingComm *mpi.Comm
+	leavers     [1]int
+	ready       atomic.Bool   // for far origins' notes
+	met         atomic.Uint64 // meetings that are over
+	self        *target
+	kind        Kind
+	elem        int
+	scalar      kernel.Type
+	word        bool // the processor can update one element atomically
 
 	segment *shm.Segment
 	control control
@@ -70,16 +77,17 @@ type window struct {
 	attached   [][]byte
 	nextRegion int
 
-	mu       spin.Mutex
-	freed    atomic.Bool
-	meeting  atomic.Uint32 // 1 while a goroutine is in Fence
-	meetings uint64
-	epochs   uint64
-	locks    int
-	access   epochID // opened by Start
-	accessed []int
-	exposed  bool
-	exposure []int
+	mu          spin.Mutex
+	freed       atomic.Bool
+	meeting     atomic.Uint32 // 1 while a goroutine is in Fence
+	meetings    uint64
+	epochs      uint64
+	locks       int
+	unconfirmed atomic.Pointer[far] // the target locked last, if it is far
+	access      epochID             // opened by Start
+	accessed    []int
+	exposed     bool
+	exposure    []int
 }
 
 // target is this rank's view of one rank's part of a window.
@@ -91,16 +99,17 @@ type target struct {
 	length int    // in elements
 	rank   int
 	window *window
-	shared *targetControl
+	shared *targetControl // nil if it is far
 	pair   *pairControl
 	starts atomic.Uint64 // how often this rank has named it in Start
-	posts  uint64        // and in Post
+	posts  atomic.Uint64 // and in Post
 
 	// The rest serves a target whose memory is private to it.
 	regions   *regionTable
 	address   uintptr
-	id        uint32 // of the window at its server
-	caller    *caller
+	id        uint32  // of the window at its server
+	caller    *caller // if it is near
+	far       *far    // if it shares no memory
 	lastCall  atomic.Uint64
 	lastFetch atomic.Uint64
 	missed    atomic.Bool // a call found its region detached
@@ -189,14 +198,8 @@ func (w *window) free() error {
 	if err != nil {
 		return err
 	}
-	meetings := w.control.meetings
-	meetings.lastMeeting.CompareAndSwap(0, w.meetings+1)
-	meetings.leavers.Add(1)
-	if err := w.meet(); err != nil {
+	if err = w.meet(true); err != nil && !errors.Is(err, errUnlikeMeeting) {
 		return err
-	}
-	if meetings.leavers.Load() != uint64(len(w.targets)) {
-		err = errUnlikeMeeting
 	}
 	return errors.Join(err, w.release())
 }
@@ -205,8 +208,12 @@ func (w *window) release() error {
 	if w.server != nil {
 		w.server.remove(w.self.id)
 	}
-	if w.segment == nil {
-		return nil
+	var err error
+	if w.meetingComm != nil {
+		err = w.meetingComm.Free()
 	}
-	return w.segment.Close()
+	if w.segment != nil {
+		err = errors.Join(err, w.segment.Close())
+	}
+	return err
 }

@@ -25,7 +25,7 @@ func (h Handle) Abandon(cause error) {
 	}
 	e := h.r.engine
 	e.mu.Lock()
-	defer e.mu.Unlock()
+	defer e.Unlock()
 	if h.Running() {
 		e.cancel(h.r, cause)
 	}
@@ -90,7 +90,7 @@ func (e *Engine) withdrawn(r *request) {
 // ErrRevoked, and so do later ones.
 func (c *Channel) Revoke() {
 	c.Engine.mu.Lock()
-	defer c.Engine.mu.Unlock()
+	defer c.Engine.Unlock()
 	c.revoke()
 }
 

@@ -67,6 +67,9 @@ func (c *Channel) pattern(from, tag int) envelope {
 func (c *Channel) Isend(op string, src *shape.Buffer, to, tag int, mode Mode) Handle {
 	c.Engine.mu.Lock()
 	h := c.handle(c.send(op, src, to, tag, mode))
+	if c.Engine.remote.network != nil && to != NullRank {
+		c.Engine.sendUnlessInBurst(&c.Engine.peers[c.Group.Members()[to]], mode)
+	}
 	c.Engine.mu.Unlock()
 	return h
 }
@@ -75,6 +78,7 @@ func (c *Channel) Isend(op string, src *shape.Buffer, to, tag int, mode Mode) Ha
 func (c *Channel) Send(ctx context.Context, op string, src *shape.Buffer, to, tag int, mode Mode) error {
 	c.Engine.mu.Lock()
 	r := c.send(op, src, to, tag, mode)
+	c.Engine.flush()
 	c.Engine.mu.Unlock()
 	if r == nil {
 		return nil
@@ -87,7 +91,7 @@ func (c *Channel) Send(ctx context.Context, op string, src *shape.Buffer, to, ta
 func (c *Channel) Irecv(op string, dst *shape.Buffer, from, tag int) Handle {
 	c.Engine.mu.Lock()
 	h := c.handle(c.receive(op, dst, from, tag, nil))
-	c.Engine.mu.Unlock()
+	c.Engine.Unlock()
 	return h
 }
 
@@ -97,12 +101,12 @@ func (c *Channel) Recv(ctx context.Context, op string, dst *shape.Buffer, from, 
 	e.mu.Lock()
 	if from >= 0 && e.posted.count+e.unexpected.count == 0 {
 		if status, ok := c.receiveNext(dst, from, tag); ok {
-			e.mu.Unlock()
+			e.Unlock()
 			return status, nil
 		}
 	}
 	h := c.handle(c.receive(op, dst, from, tag, nil))
-	e.mu.Unlock()
+	e.Unlock()
 	return h.Wait(ctx)
 }
 
@@ -111,7 +115,7 @@ func (c *Channel) Recv(ctx context.Context, op string, dst *shape.Buffer, from, 
 func (c *Channel) receiveNext(dst *shape.Buffer, from, tag int) (Status, bool) {
 	e := c.Engine
 	p := &e.peers[c.Group.Members()[from]]
-	if p.link == nil || len(e.stalled) > 0 || e.anyRevoked.Load() {
+	if p.link == nil || p.stream != nil || len(e.stalled) > 0 || e.anyRevoked.Load() {
 		return Status{}, false
 	}
 	header, payload := p.link.Peek()

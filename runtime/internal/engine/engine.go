@@ -8,15 +8,18 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/gobench/gobench/runtime/internal/shm"
 	"github.com/gobench/gobench/runtime/internal/spin"
+	"github.com/gobench/gobench/runtime/internal/sys"
 	"github.com/gobench/gobench/runtime/internal/wire"
 )
 
 // Limits are the thresholds of the protocols, in bytes. Ranks need not agree on any but Credit.
 type Limits struct {
-	// Eager is the longest message that is sent before its receive is known.
+	// Eager is the longest message that is sent before its receive is known. On a stream, where
+	// asking costs far more, it is streamFactor times that.
 	Eager int
 	// SharedEager takes its place for a message in a shared buffer, if it is lower.
 	SharedEager int
@@ -29,6 +32,8 @@ type Limits struct {
 	// Credit bounds the eager data from one sender that a receiver holds unmatched.
 	Credit int
 }
+
+const streamFactor = 16
 
 // AlwaysEager is the eager limit that sends all messages eagerly, as far as credit allows.
 const AlwaysEager = math.MaxInt
@@ -47,11 +52,17 @@ func DefaultLimits(ranks int) Limits {
 
 // Config describes one rank to its engine.
 type Config struct {
-	Rank, Size int
-	Host       *shm.Host
-	Limits     Limits
-	// Crowding is the number of ranks for each usable core, rounded up.
+	Rank      int
+	Placement Placement
+	Host      *shm.Host
+	Limits    Limits
+	// Crowding is the number of ranks for each usable core of this machine, rounded up.
 	Crowding int
+	// AnyCrowded says that it is above 1 on some machine of the job.
+	AnyCrowded bool
+	// Network and Pipe are nil if all ranks share memory. The rank's bell must use the pipe.
+	Network wire.Network
+	Pipe    *sys.Pipe
 	// OneProcess says that the ranks are goroutines of this process.
 	OneProcess bool
 }
@@ -60,17 +71,23 @@ type Config struct {
 type Service interface {
 	// Serve reports whether there was anything to do. It runs under the engine's lock.
 	Serve() bool
+	// Receive takes a note from a rank that shares no memory; see [Engine.Note]. It runs under the
+	// lock too, and returns an error if the note is malformed.
+	Receive(from int, note []byte) error
 }
 
 // Engine is one rank's end of a job.
 type Engine struct {
-	mu        spin.Mutex
-	rank      int
-	limits    Limits
-	peers     []peer
-	host      *shm.Host
-	placement Placement
-	bell      *shm.Bell
+	mu         spin.Mutex
+	rank       int
+	limits     Limits
+	peers      []peer
+	host       *shm.Host
+	placement  Placement
+	bell       *shm.Bell
+	near       []*peer // the other ranks that share memory
+	remote     remote
+	anyCrowded bool
 
 	posted     queue[request]
 	unexpected queue[message]
@@ -102,7 +119,11 @@ type peer struct {
 	rank      int
 	link      wire.Link
 	maxFrame  int
-	neighbour *shm.Neighbour
+	neighbour *shm.Neighbour // nil if it shares no memory
+	local     int            // its number on this host
+	stream    wire.Stream    // the link, if it shares none
+	expected  int            // bytes still to come of the message under way on a stream
+	lastIsend time.Duration
 
 	replies []frame       // control frames that found no room; they go first
 	backlog fifo[request] // sends with frames still to write
@@ -119,25 +140,30 @@ type peer struct {
 
 // New starts the engine of a rank. All ranks must have joined the host.
 func New(config Config) *Engine {
+	islands := config.Placement.Island
 	e := &Engine{
-		rank:   config.Rank,
-		limits: config.Limits,
-		peers:  make([]peer, config.Size),
-		host:   config.Host,
-		bell:   config.Host.Neighbour(config.Rank).Bell(),
-		closed: make(chan struct{}),
+		rank: config.Rank, limits: config.Limits, peers: make([]peer, len(islands)), host: config.Host,
+		placement: config.Placement, anyCrowded: config.AnyCrowded, closed: make(chan struct{}),
+		remote: remote{network: config.Network, pipe: config.Pipe},
 	}
-	e.placement = Placement{make([]int, config.Size), []string{"localhost"}}
 	e.pacing.init(config)
+	locals := 0
 	for rank := range e.peers {
 		p := &e.peers[rank]
-		p.rank, p.neighbour, p.credit = rank, e.host.Neighbour(rank), e.limits.Credit
-		if rank != e.rank {
-			p.link = &p.neighbour.Link
-			p.maxFrame = p.link.MaxPayload()
+		p.rank, p.credit = rank, e.limits.Credit
+		if islands[rank] != islands[e.rank] {
+			p.stream = config.Network.Stream(rank)
+			p.link, p.maxFrame = p.stream, p.stream.MaxPayload()
+			continue
+		}
+		p.local, p.neighbour = locals, e.host.Neighbour(locals)
+		if locals++; rank != e.rank {
+			p.link, p.maxFrame = &p.neighbour.Link, p.neighbour.Link.MaxPayload()
+			e.near = append(e.near, p)
 		}
 	}
-	if config.Size > 1 {
+	e.bell = e.Neighbour(e.rank).Bell()
+	if len(e.peers) > 1 {
 		go e.attend()
 	}
 	return e
@@ -147,6 +173,12 @@ func New(config Config) *Engine {
 func (e *Engine) Close() {
 	e.Fail(ErrFinished)
 	close(e.closed)
+	if e.remote.network != nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.remote.network.Close()
+		e.remote.pipe.Close()
+	}
 }
 
 // Fail makes every wait, now and later, return err.
@@ -175,6 +207,9 @@ func (e *Engine) Host() *shm.Host { return e.host }
 
 // Crowded reports whether ranks outnumber the cores. All ranks of a host agree on it.
 func (e *Engine) Crowded() bool { return e.pacing.crowding > 1 }
+
+// AnyCrowded reports whether any machine of the job is crowded. All ranks agree on it.
+func (e *Engine) AnyCrowded() bool { return e.anyCrowded }
 
 // Limits returns the thresholds in force.
 func (e *Engine) Limits() Limits {

@@ -24,6 +24,7 @@ const (
 	kindCancel                         // withdraw this offer if it is unmatched
 	kindWithdrawn                      // the offer will never be matched
 	kindRevoke                         // the communicator of Context has failed
+	kindNote                           // for the service
 	kindCredit                         // Length eager bytes were matched
 )
 
@@ -56,6 +57,7 @@ func (m envelope) header(kind wire.Kind, length int) wire.Header {
 
 // reply sends a control frame now, or as soon as there is room.
 func (e *Engine) reply(p *peer, f frame) {
+	e.remote.urgent = true
 	if len(p.replies) > 0 || !p.write(&f) {
 		p.replies = append(p.replies, f)
 		e.stall(p)

@@ -1,5 +1,7 @@
 package engine
 
+import "github.com/gobench/gobench/runtime/internal/shm"
+
 // Placement says where the ranks of a job run.
 type Placement struct {
 	// Island numbers, for each rank, its set of ranks that share memory.
@@ -41,4 +43,12 @@ func (c *Channel) Near(rank int) bool {
 func (c *Channel) HostName(rank int) string {
 	placement := &c.Engine.placement
 	return placement.HostNames[placement.Island[c.Group.Members()[rank]]]
+}
+
+// Neighbour returns a rank of the job that shares memory with this one, or nil.
+func (e *Engine) Neighbour(rank int) *shm.Neighbour { return e.peers[rank].neighbour }
+
+// Calls returns the area for one-sided calls between two ranks of this host.
+func (e *Engine) Calls(origin, target int) shm.CallArea {
+	return e.host.Calls(e.peers[origin].local, e.peers[target].local)
 }

@@ -15,7 +15,7 @@ func (e *Engine) await(ctx context.Context, h Handle) (err error) {
 	const restsBeforeParking = 4
 	w := Waiter{engine: e, ctx: ctx}
 	leading := false
-	if len(e.peers) > fewPeers {
+	if len(e.near) >= fewPeers || e.remote.network != nil {
 		e.mu.Lock()
 		w.awaited = h.r.awaitedPeer()
 		e.mu.Unlock()

@@ -61,7 +61,7 @@ func (m Match) Irecv(op string, dst *shape.Buffer) Handle {
 	}
 	e := m.channel.Engine
 	e.mu.Lock()
-	defer e.mu.Unlock()
+	defer e.Unlock()
 	r := m.channel.newRequest(op, m.Source, m.Tag)
 	if m.message.uses != m.uses {
 		e.complete(r, errReceived)

@@ -6,42 +6,43 @@ import (
 	"github.com/gobench/gobench/runtime/internal/wire"
 )
 
-// Poll does whatever work there is now, unless another goroutine is at it, and reports whether
-// there was any.
-func (e *Engine) Poll() bool { return e.poll(nil) }
-
-// Nudge is Poll for a program that calls it in a loop. If there is no work, it lets the
-// goroutines and ranks run that the program may be waiting for. It fails if the job has.
+// Nudge does whatever work there is now, for a program that polls in a loop. If there is none, it
+// lets the goroutines and ranks run that the program may be waiting for. It fails if the job has.
 func (e *Engine) Nudge() error {
-	if !e.poll(nil) {
+	if !e.poll(nil, true) {
 		e.giveWayInLoop()
 	}
 	return e.Err()
 }
 
-func (e *Engine) poll(awaited *peer) bool {
+// poll makes progress unless another goroutine is at it, and reports whether there was any.
+func (e *Engine) poll(awaited *peer, thorough bool) bool {
 	if !e.mu.TryLock() {
 		return false
 	}
-	worked := e.progress(awaited)
+	worked := e.progress(awaited, thorough)
 	e.mu.Unlock()
 	return worked
 }
 
-// fewPeers is how many links can be polled as cheaply as one.
+// fewPeers is how many rings can be polled as cheaply as one.
 const fewPeers = 8
 
-// progress looks at the awaited peer each time and, in a large job, at the others now and then.
-func (e *Engine) progress(awaited *peer) (worked bool) {
+// progress looks at the awaited peer, which may be nil. Unless it is thorough, it looks only now
+// and then at what is costly to look at: many rings, or sockets beside rings.
+func (e *Engine) progress(awaited *peer, thorough bool) (worked bool) {
 	const sweepPeriod = 8
-	if e.polls++; awaited != nil && len(e.peers) > fewPeers && e.polls%sweepPeriod != 0 {
-		worked = e.drain(awaited)
-	} else {
-		for i := range e.peers {
-			if i != e.rank && e.drain(&e.peers[i]) {
-				worked = true
-			}
+	e.polls++
+	thorough = thorough || e.polls%sweepPeriod == 0
+	if thorough || awaited == nil || len(e.near) < fewPeers {
+		for _, p := range e.near {
+			worked = e.drain(p) || worked
 		}
+	} else if awaited.stream == nil {
+		worked = e.drain(awaited)
+	}
+	if e.remote.network != nil && (thorough || len(e.near) == 0 || awaited != nil && awaited.stream != nil) {
+		worked = e.readStreams() || worked
 	}
 	if e.copying.count > 0 {
 		e.copyNext()
@@ -56,7 +57,15 @@ func (e *Engine) progress(awaited *peer) (worked bool) {
 	if e.service != nil && e.service.Serve() {
 		worked = true
 	}
-	return worked
+	return e.remote.network != nil && e.remote.network.Flush() || worked
+}
+
+// readFrom handles what one peer has sent.
+func (e *Engine) readFrom(p *peer) bool {
+	if p.stream != nil {
+		return e.readStreams()
+	}
+	return e.drain(p)
 }
 
 // drain handles the frames that a peer has sent. It stops once the last posted receive is
@@ -67,6 +76,9 @@ func (e *Engine) drain(p *peer) bool {
 		header, payload := p.link.Peek()
 		if header == nil {
 			return count > 0
+		}
+		if p.stream != nil && !e.admit(p, header, payload) {
+			return false
 		}
 		received := e.handle(p, header, payload)
 		p.link.Release()
@@ -107,6 +119,8 @@ func (e *Engine) handle(p *peer, header *wire.Header, payload []byte) bool {
 		e.withdrawn(e.handles.get(termsIn(payload).send))
 	case kindRevoke:
 		e.markRevoked(header.Context)
+	case kindNote:
+		e.takeNote(p, payload)
 	case kindCredit:
 		p.credit += int(header.Length)
 	}
@@ -131,7 +145,7 @@ func (e *Engine) attend() {
 		period = min(2*period, idlePeriod)
 		for deadline := time.Now(); e.mu.TryLock(); {
 			unattended := e.polls == seen
-			if unattended && e.progress(nil) {
+			if unattended && e.progress(nil, true) {
 				period, deadline = busyPeriod, time.Now().Add(linger)
 			}
 			seen = e.polls

@@ -146,7 +146,11 @@ func (e *Engine) fill(p *peer, r *request, data []byte) {
 	if room := r.wanted - r.moved; room > 0 {
 		r.store(data[:min(room, len(data))], r.moved)
 	}
-	if r.moved += len(data); r.moved < r.length {
+	e.filled(p, r, len(data))
+}
+
+func (e *Engine) filled(p *peer, r *request, n int) {
+	if r.moved += n; r.moved < r.length {
 		p.filling = r
 		return
 	}
@@ -162,18 +166,22 @@ func (r *request) store(data []byte, at int) {
 		r.buffer.WriteAt(data, at)
 		return
 	}
-	if r.scratch == nil && len(data)%r.buffer.Elem == 0 {
-		r.reduce(data, at)
-		return
+	elem := r.buffer.Elem
+	if begun := at % elem; begun > 0 {
+		n := copy(r.scratch.Bytes[begun:], data)
+		if data, at = data[n:], at+n; begun+n == elem {
+			r.reduce(r.scratch.Bytes, at-elem)
+		}
 	}
-	// An element is longer than a frame, so gather the rest of the message first.
-	if r.scratch == nil {
-		r.scratch = Borrow(r.wanted - at)
+	whole := len(data) - len(data)%elem
+	if whole > 0 {
+		r.reduce(data[:whole], at)
 	}
-	rest := r.scratch.Bytes
-	start := r.wanted - len(rest)
-	if copy(rest[at-start:], data); at+len(data) == r.wanted {
-		r.reduce(rest[:len(rest)-len(rest)%r.buffer.Elem], start)
+	if whole < len(data) {
+		if r.scratch == nil {
+			r.scratch = Borrow(elem)
+		}
+		copy(r.scratch.Bytes, data[whole:])
 	}
 }
 
@@ -220,9 +228,11 @@ func (e *Engine) arriveEarly(p *peer, kind wire.Kind, m *message, payload []byte
 	}
 }
 
-func (p *peer) keepMore(m *message, data []byte) {
+func (p *peer) keepMore(m *message, data []byte) { p.kept(m, copy(m.data[m.arrived:], data)) }
+
+func (p *peer) kept(m *message, n int) {
 	p.keeping = m
-	if m.arrived += copy(m.data[m.arrived:], data); m.arrived == m.length {
+	if m.arrived += n; m.arrived == m.length {
 		p.keeping = nil
 	}
 }

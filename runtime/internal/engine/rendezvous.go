@@ -51,7 +51,7 @@ func (e *Engine) taken(p *peer, send uint32) {
 func (e *Engine) copyNext() {
 	r := e.copying.first()
 	start := r.moved
-	end := min(r.length, start+max(e.limits.Stride-e.limits.Stride%r.buffer.Elem, r.buffer.Elem))
+	end := min(r.length, start+e.limits.Stride)
 	if !r.broken {
 		e.copyRange(r, start, end)
 	}
@@ -64,7 +64,7 @@ func (e *Engine) copyNext() {
 
 func (e *Engine) copyRange(r *request, start, end int) {
 	p := r.from
-	dst := e.placeOf(&r.buffer)
+	dst := e.placeOf(p, &r.buffer)
 	if !e.splits(r, dst, end-start) {
 		r.pull(start, end)
 		return

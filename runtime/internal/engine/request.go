@@ -19,6 +19,7 @@ const (
 	withdrawing              // one that has asked for its offer back
 	streaming                // matched or eager, with data to go through the link
 	answering                // a send whose next frame is the first of an accepted offer
+	lending                  // a send whose data a stream is writing
 	copying                  // a receive in a single copy
 	running                  // a task
 )
@@ -51,7 +52,7 @@ type request struct {
 	from   *peer
 
 	reduction *Reduction
-	scratch   *Scratch // the data of a buffered send, or of a reduction that cannot go piecewise
+	scratch   *Scratch // the data of a buffered send, or the start of an element to be reduced
 	parent    *task    // set if nobody waits for this request itself
 	task      *task    // set if this request stands for a task
 	err       error
@@ -194,6 +195,7 @@ func (h Handle) Result() (Status, error) {
 	if h.Active() {
 		status, err = e.take(h.r)
 	}
+	e.flush()
 	e.mu.Unlock()
 	return status, err
 }
@@ -229,6 +231,7 @@ func Results[H ~struct {
 		e.recycle(h.r)
 		taken++
 	}
+	e.flush()
 	e.mu.Unlock()
 	return taken
 }

@@ -33,7 +33,7 @@ func (c *Channel) send(op string, src *shape.Buffer, to, tag int, mode Mode) *re
 	e := c.Engine
 	p := &e.peers[c.Group.Members()[to]]
 	n := src.Len()
-	for n+envelopeCost > p.credit && n <= e.limits.Eager && p.link != nil && e.drain(p) {
+	for n+envelopeCost > p.credit && e.isShort(p, n) && p.link != nil && e.readFrom(p) {
 		continue // credit may have come back unread
 	}
 	var refusal error
@@ -83,7 +83,7 @@ func (c *Channel) refuseSend(n int, mode Mode) error {
 	}
 	room := func() int { return e.sendBuffer.size - e.sendBuffer.used }
 	if n+BufferOverhead > room() {
-		e.progress(nil) // earlier sends may have been taken by now
+		e.progress(nil, true) // earlier sends may have been taken by now
 	}
 	if n+BufferOverhead > room() {
 		return fmt.Errorf("%w: the message needs %d bytes, and %d of %d are free (see SetSendBuffer)",
@@ -93,15 +93,19 @@ func (c *Channel) refuseSend(n int, mode Mode) error {
 }
 
 func (e *Engine) goesEagerly(p *peer, src *shape.Buffer, n int) bool {
-	return n <= e.limits.Eager && n+envelopeCost <= p.credit && (n <= e.limits.SharedEager || !e.prefersSingleCopy(src))
+	return e.isShort(p, n) && n+envelopeCost <= p.credit && (n <= e.limits.SharedEager || p.stream != nil || !e.prefersSingleCopy(src))
+}
+
+func (e *Engine) isShort(p *peer, n int) bool {
+	return n <= e.limits.Eager || p.stream != nil && (n+streamFactor-1)/streamFactor <= e.limits.Eager
 }
 
 func (e *Engine) prefersSingleCopy(src *shape.Buffer) bool {
 	return e.limits.Eager != AlwaysEager && src.Shape == nil && e.host.Heap.Locate(src.Data) != 0
 }
 
-func (e *Engine) placeOf(b *shape.Buffer) place {
-	if b.Shape != nil {
+func (e *Engine) placeOf(p *peer, b *shape.Buffer) place {
+	if b.Shape != nil || p.neighbour == nil {
 		return place{}
 	}
 	return place{sys.Address(b.Data), e.host.Heap.Locate(b.Data)}
@@ -138,7 +142,7 @@ func (e *Engine) push(p *peer) (wrote bool) {
 			break
 		}
 		budget -= n + envelopeCost
-		if r.phase != streaming || r.moved == r.length {
+		if r.phase == offered || r.phase == streaming && r.moved == r.length {
 			p.backlog.pop()
 			if r.phase != offered {
 				e.complete(r, nil)
@@ -152,6 +156,12 @@ func (e *Engine) push(p *peer) (wrote bool) {
 func (e *Engine) writeNext(p *peer, r *request) (int, bool) {
 	header := wire.Header{Kind: kindMore}
 	switch r.phase {
+	case lending:
+		if !p.stream.Returned() {
+			return 0, false
+		}
+		r.phase, r.moved = streaming, r.length
+		return 0, true
 	case queued:
 		if r.mode == Synchronous || !e.goesEagerly(p, &r.buffer, r.length) {
 			return 0, e.writeOffer(p, r)
@@ -160,23 +170,22 @@ func (e *Engine) writeNext(p *peer, r *request) (int, bool) {
 	case answering:
 		header = wire.Header{Kind: kindData, Tag: int32(r.partner)}
 	}
-	n := r.length - r.moved
-	if n > p.maxFrame {
-		// Whole elements, so that a receiver can reduce each frame as it comes.
-		if n = p.maxFrame; r.buffer.Elem <= n {
-			n -= n % r.buffer.Elem
+	n, next := min(r.length-r.moved, p.maxFrame), streaming
+	if p.stream != nil && r.buffer.Shape == nil && r.length > p.maxFrame {
+		p.stream.Lend(header, r.buffer.Data[:r.length])
+		n, next = 0, lending
+	} else {
+		payload, ok := p.link.Reserve(n)
+		if !ok {
+			return 0, false
 		}
+		r.buffer.ReadAt(payload, r.moved)
+		p.link.Commit(header)
 	}
-	payload, ok := p.link.Reserve(n)
-	if !ok {
-		return 0, false
-	}
-	r.buffer.ReadAt(payload, r.moved)
-	p.link.Commit(header)
 	if r.phase == queued {
 		p.credit -= r.length + envelopeCost
 	}
-	r.phase = streaming
+	r.phase = next
 	r.moved += n
 	return n, true
 }
@@ -193,7 +202,7 @@ func (e *Engine) writeOffer(p *peer, r *request) bool {
 		return false
 	}
 	e.handles.add(r)
-	*termsIn(payload) = terms{send: r.id, place: e.placeOf(&r.buffer)}
+	*termsIn(payload) = terms{send: r.id, place: e.placeOf(p, &r.buffer)}
 	if attach {
 		r.buffer.ReadAt(payload[termsSize:], 0)
 		p.credit -= r.length + envelopeCost

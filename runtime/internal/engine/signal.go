@@ -5,13 +5,15 @@ import (
 	"sync/atomic"
 )
 
+// The methods of this file are for a channel whose ranks all share memory.
+
 // Ring wakes a rank of the channel after a change to shared memory that it may wait for.
-func (c *Channel) Ring(rank int) { c.Engine.host.Neighbour(c.Group.Members()[rank]).Bell().Ring() }
+func (c *Channel) Ring(rank int) { c.Engine.Neighbour(c.Group.Members()[rank]).Bell().Ring() }
 
 // RingAll is Ring for every rank of the channel.
 func (c *Channel) RingAll() {
 	for _, member := range c.Group.Members() {
-		c.Engine.host.Neighbour(member).Bell().Ring()
+		c.Engine.Neighbour(member).Bell().Ring()
 	}
 }
 

@@ -37,6 +37,7 @@ func (c *Channel) Start(op string, work Task) Handle {
 	t.Task, t.request = work, r
 	h := r.handle()
 	e.advance(t)
+	e.flush()
 	e.mu.Unlock()
 	return h
 }

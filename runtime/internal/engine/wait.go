@@ -99,7 +99,7 @@ func (c *Channel) Waiter(ctx context.Context) Waiter {
 // Pause lets a little time pass.
 func (w *Waiter) Pause() error {
 	e := w.engine
-	if e.poll(w.awaited) {
+	if e.poll(w.awaited, w.grace > 0 || e.Crowded()) {
 		w.Reset()
 	} else {
 		kernel.Pause()
@@ -138,6 +138,8 @@ func (w *Waiter) rest() error {
 		w.since = now
 	}
 	switch idle := now - w.since; {
+	case e.remote.network != nil && e.remote.network.Greeting():
+		w.arm()
 	case !e.Crowded() && idle < yieldAfter:
 	case idle < sleepAfter && e.yield(now):
 	default:
@@ -227,7 +229,11 @@ func (w *Waiter) sleep() {
 	default:
 		p.asleep = true
 		p.mu.Unlock()
-		e.bell.Sleep(w.ticket, longestSleep)
+		if e.remote.network == nil {
+			e.bell.Sleep(w.ticket, longestSleep)
+		} else {
+			e.sleepOnSockets()
+		}
 		p.mu.Lock()
 		p.asleep = false
 		p.woken.Broadcast()

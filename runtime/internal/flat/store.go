@@ -50,7 +50,7 @@ func Open(channel *engine.Channel) (*Board, shm.Location, error) {
 // Connect takes the places of all ranks' boards.
 func (b *Board) Connect(places []shm.Location) error {
 	for rank, member := range b.channel.Group.Members() {
-		neighbour := b.channel.Engine.Host().Neighbour(member)
+		neighbour := b.channel.Engine.Neighbour(member)
 		h := b.own
 		if rank != b.rank {
 			memory := neighbour.View(places[rank], int(unsafe.Sizeof(head{})))

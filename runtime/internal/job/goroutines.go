@@ -4,23 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"runtime"
+	"slices"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/gobench/gobench/runtime/internal/engine"
 	"github.com/gobench/gobench/runtime/internal/shm"
-	"github.com/gobench/gobench/runtime/machine"
+	"github.com/gobench/gobench/runtime/internal/tcp"
 )
 
 // RunGoroutines runs a job inside this process, on the same engine and rings as a real one. It
 // returns the first failure, or one with every goroutine's stack if the job outlasts timeout.
 func RunGoroutines(ranks int, settings Settings, timeout time.Duration, body Body) error {
-	engines, err := startEngines(ranks, settings)
+	ended, end := context.WithCancelCause(context.Background())
+	defer end(nil)
+	engines, err := startEngines(ranks, settings, end)
 	if err != nil {
 		return err
 	}
-	ended, end := context.WithCancelCause(context.Background())
 	var running sync.WaitGroup
 	for rank, e := range engines {
 		running.Go(func() {
@@ -51,7 +55,7 @@ func RunGoroutines(ranks int, settings Settings, timeout time.Duration, body Bod
 		if err != nil {
 			e.Fail(engine.ErrAborted)
 		}
-		e.Close()
+		defer e.Close()
 	}
 	// A rank that is stuck outside the runtime cannot be stopped.
 	const patience = 2 * time.Second
@@ -64,27 +68,36 @@ func RunGoroutines(ranks int, settings Settings, timeout time.Duration, body Bod
 
 var errSuccess = errors.New("all ranks returned")
 
-func startEngines(ranks int, settings Settings) ([]*engine.Engine, error) {
+func startEngines(ranks int, settings Settings, lost func(error)) ([]*engine.Engine, error) {
 	if ranks < 1 || ranks > shm.MaxRanks {
 		return nil, fmt.Errorf("a job has 1 to %d ranks, not %d", shm.MaxRanks, ranks)
 	}
-	space := shm.NewHeapSpace()
-	segment, err := shm.CreateHost(space, ranks, settings.Geometry)
+	places := slices.Repeat([]whereabouts{locate("localhost", 0, false)}, ranks)
+	for rank := range places {
+		places[rank].Quota = min(places[rank].Quota, float64(runtime.GOMAXPROCS(0)))
+		if settings.IslandOf != nil {
+			places[rank].Island = strconv.Itoa(settings.IslandOf(rank))
+		}
+	}
+	c, err := takeCensus(places)
 	if err != nil {
 		return nil, err
 	}
-	hosts := make([]*shm.Host, ranks)
-	for rank := range hosts {
-		if hosts[rank], err = join(space, segment, rank, ranks, settings); err != nil {
+	space, members, segments := shm.NewHeapSpace(), make([]member, ranks), make([]*shm.Segment, ranks)
+	for rank := range members {
+		m := &members[rank]
+		*m = member{rank: rank, census: &c, settings: &settings, space: space}
+		if segments[rank], err = m.prepare(func() ([]netip.Addr, error) { return tcp.Loopback, nil }); err != nil {
+			return nil, err
+		}
+		if err := m.join(segments[m.neighbours[0]]); err != nil {
 			return nil, err
 		}
 	}
-	cores := min(machine.UsableCores(), float64(runtime.GOMAXPROCS(0)))
+	lookUp := func(rank int) ([]netip.AddrPort, error) { return members[rank].listener.Addresses, nil }
 	engines := make([]*engine.Engine, ranks)
-	for rank, host := range hosts {
-		engines[rank] = engine.New(engine.Config{
-			Rank: rank, Size: ranks, Host: host, Limits: settings.Limits, Crowding: crowding(ranks, cores), OneProcess: true,
-		})
+	for rank := range members {
+		engines[rank] = members[rank].start(true, lookUp, lost)
 	}
 	return engines, nil
 }
@@ -93,8 +106,11 @@ func startEngines(ranks int, settings Settings) ([]*engine.Engine, error) {
 // has to clear its own.
 func GoroutineSettings(ranks int) Settings {
 	settings := DefaultSettings(ranks)
-	g := &settings.Geometry
-	g.Bulk = min(g.Bulk, 128<<10)
-	g.CallBulk, g.Slots, g.FirstHeap = g.Bulk, min(g.Slots, 128), 1<<20
+	settings.Geometry = func(ranks int) shm.Geometry {
+		g := shm.DefaultGeometry(ranks)
+		g.Bulk = min(g.Bulk, 128<<10)
+		g.CallBulk, g.Slots, g.FirstHeap = g.Bulk, min(g.Slots, 128), 1<<20
+		return g
+	}
 	return settings
 }

@@ -4,8 +4,8 @@ package job
 import (
 	"context"
 	"fmt"
-	"math"
 	"runtime/debug"
+	"time"
 
 	"github.com/gobench/gobench/runtime/internal/coll"
 	"github.com/gobench/gobench/runtime/internal/comm"
@@ -14,7 +14,6 @@ import (
 	"github.com/gobench/gobench/runtime/internal/plan"
 	"github.com/gobench/gobench/runtime/internal/shape"
 	"github.com/gobench/gobench/runtime/internal/shm"
-	"github.com/gobench/gobench/runtime/machine"
 )
 
 // Body is the program of a rank.
@@ -22,14 +21,24 @@ type Body func(world *comm.Comm) error
 
 // Settings are what tests and users may change about a job. All of its ranks must agree on them.
 type Settings struct {
-	Geometry shm.Geometry
+	// Geometry returns the rings for a number of ranks that share memory.
+	Geometry func(ranks int) shm.Geometry
 	Limits   engine.Limits
 	Access   shm.Access
+	// HostTimeout is how long a host may be silent.
+	HostTimeout time.Duration
+	// TCPFrame is the longest frame on a connection, or 0 for the default.
+	TCPFrame int
+	// IslandOf says, for ranks that are goroutines, which share memory. If it is nil, all do.
+	IslandOf func(rank int) int
 }
 
 // DefaultSettings returns the settings for a job of the given size.
 func DefaultSettings(ranks int) Settings {
-	return Settings{shm.DefaultGeometry(ranks), engine.DefaultLimits(ranks), shm.SystemAccess}
+	return Settings{
+		Geometry: shm.DefaultGeometry, Limits: engine.DefaultLimits(ranks), Access: shm.SystemAccess,
+		HostTimeout: 30 * time.Second,
+	}
 }
 
 // aborter ends the job for a rank. It does not return.
@@ -40,14 +49,6 @@ type aborter struct {
 // Abort ends the job of a rank with an exit status.
 func Abort(e *engine.Engine, status int, cause string) {
 	engine.Attachment[aborter](e).abort(status, cause)
-}
-
-func crowding(ranks int, cores float64) int {
-	return int(math.Ceil(float64(ranks) / max(cores, 1)))
-}
-
-func join(space *shm.Space, segment *shm.Segment, rank, ranks int, settings Settings) (*shm.Host, error) {
-	return shm.Join(space, segment, rank, ranks, settings.Geometry, machine.AllowedCPUs(), settings.Access)
 }
 
 // run carries a rank from its start to its end, or aborts the job.
@@ -79,5 +80,8 @@ func finish(e *engine.Engine) error {
 	closing := comm.New(e, group.World(e.Size()), comm.ClosingID)
 	barrier := coll.Call{Collective: plan.Barrier, Src: shape.Buffer{Elem: 1}, Dst: shape.Buffer{Elem: 1}}
 	_, err := coll.Of(closing.State()).Start("Main", &barrier, &comm.Options{}).Wait(context.Background())
-	return err
+	if err != nil {
+		return err
+	}
+	return e.Drain()
 }

@@ -2,19 +2,26 @@ package job
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/netip"
 	"os"
-	"strconv"
+	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/gobench/gobench/runtime/internal/engine"
 	"github.com/gobench/gobench/runtime/internal/pmi"
 	"github.com/gobench/gobench/runtime/internal/shm"
 	"github.com/gobench/gobench/runtime/internal/sys"
-	"github.com/gobench/gobench/runtime/machine"
+	"github.com/gobench/gobench/runtime/internal/tcp"
 )
 
-// singleCopyVariable, set to 0, keeps ranks out of each other's private memory.
-const singleCopyVariable = "GOBENCH_SINGLE_COPY"
+// process is a rank that is a process, and finds the others through PMI.
+type process struct {
+	*pmi.Client
+	finished atomic.Bool
+}
 
 // RunProcess makes this process a rank of the job that its environment describes. It returns
 // only if every rank has succeeded.
@@ -24,98 +31,140 @@ func RunProcess(body Body) {
 		fmt.Fprintln(os.Stderr, "gobench:", err)
 		os.Exit(1)
 	}
-	e, err := startProcess(client)
+	p := &process{Client: client}
+	e, err := p.start()
 	if err != nil {
-		client.Abort(1, "cannot start: "+err.Error())
+		p.Abort(1, "cannot start: "+err.Error())
 	}
-	run(e, body, client.Abort)
+	run(e, body, p.Abort)
+	// Closing a connection may discard what is on its way, so none closes until all are through.
+	p.finished.Store(true)
+	err = p.Barrier()
 	e.Close()
-	if err := client.Finalize(); err != nil {
-		client.Abort(1, "cannot finish: "+err.Error())
+	if err := errors.Join(err, p.Finalize()); err != nil {
+		p.Abort(1, "cannot finish: "+err.Error())
 	}
 }
 
-func startProcess(client *pmi.Client) (*engine.Engine, error) {
-	rank, ranks := client.Rank(), client.Size()
-	if ranks > shm.MaxRanks {
-		return nil, fmt.Errorf("%d ranks are more than the %d that a host takes", ranks, shm.MaxRanks)
-	}
-	settings := DefaultSettings(ranks)
-	if text := os.Getenv(singleCopyVariable); text != "" {
-		allowed, err := strconv.ParseBool(text)
-		if err != nil {
-			return nil, fmt.Errorf("%s is %q; it must be 0 or 1", singleCopyVariable, text)
+// lost ends the job over a failed connection.
+func (p *process) lost(err error) {
+	go func() {
+		if errors.Is(err, tcp.ErrClosed) {
+			time.Sleep(500 * time.Millisecond) // that rank has ended, and its launcher can say why
 		}
-		if !allowed {
-			settings.Access = shm.Access{}
+		if !p.finished.Load() {
+			p.Abort(1, err.Error())
 		}
+	}()
+}
+
+func (p *process) start() (*engine.Engine, error) {
+	settings := DefaultSettings(p.Size())
+	env, err := readEnvironment(&settings)
+	if err != nil {
+		return nil, err
 	}
-	if launcher := client.LauncherPID(); launcher != 0 && settings.Access.Read != nil {
+	if err := publishProfile(p.Client); err != nil {
+		return nil, err
+	}
+	m := member{rank: p.Rank(), settings: &settings}
+	if m.census, err = p.census(locate(env.host, p.Rank(), env.onlyTCP)); err != nil {
+		return nil, err
+	}
+	if !sys.HasSharedMemory {
+		m.space = shm.NewHeapSpace()
+	}
+	segment, err := m.prepare(func() ([]netip.Addr, error) {
+		if len(slices.Compact(slices.Clone(m.census.HostNames))) == 1 {
+			return tcp.Loopback, nil
+		}
+		return tcp.Addresses(env.interfaces)
+	})
+	if err == nil {
+		segment, err = p.share(&m, segment)
+	}
+	if err == nil {
+		err = m.join(segment)
+	}
+	if err == nil {
+		err = p.Barrier()
+	}
+	if err != nil {
+		return nil, err
+	}
+	if launcher := p.LauncherPID(); launcher != 0 && settings.Access.Read != nil && len(m.neighbours) > 1 {
 		sys.AdmitDescendants(launcher)
 	}
-	if err := publishProfile(client); err != nil {
-		return nil, err
-	}
-	var space *shm.Space
-	if ranks == 1 && !sys.HasSharedMemory {
-		space = shm.NewHeapSpace()
-	}
-	segment, quota, err := shareSegment(client, space, settings.Geometry)
-	if err != nil {
-		return nil, err
-	}
-	host, err := join(space, segment, rank, ranks, settings)
-	if err != nil {
-		return nil, err
-	}
-	if err := client.Barrier(); err != nil {
-		return nil, err
-	}
-	e := engine.New(engine.Config{
-		Rank: rank, Size: ranks, Host: host, Limits: settings.Limits,
-		Crowding: crowding(ranks, min(quota, float64(host.CPUs()))),
-	})
-	return e, adoptProfile(client, e)
+	e := m.start(false, func(rank int) (addresses []netip.AddrPort, err error) {
+		err = p.get("addresses", rank, &addresses)
+		return addresses, err
+	}, p.lost)
+	return e, adoptProfile(p.Client, e)
 }
 
-// hostFacts is what rank 0 tells the others.
-type hostFacts struct {
-	Name    string
-	Segment shm.Ref
-	Quota   float64 // in cores
+// census goes through rank 0, so that the launcher answers a few requests for each rank and not
+// one for each pair.
+func (p *process) census(own whereabouts) (*census, error) {
+	if err := errors.Join(p.put("rank", own), p.Barrier()); err != nil {
+		return nil, err
+	}
+	if p.Rank() == 0 {
+		ranks := make([]whereabouts, p.Size())
+		for rank := range ranks {
+			if err := p.get("rank", rank, &ranks[rank]); err != nil {
+				return nil, err
+			}
+		}
+		c, err := takeCensus(ranks)
+		if err == nil {
+			err = p.put("census", c)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := p.Barrier(); err != nil {
+		return nil, err
+	}
+	c := new(census)
+	return c, p.get("census", 0, c)
 }
 
-func shareSegment(client *pmi.Client, space *shm.Space, geometry shm.Geometry) (segment *shm.Segment, quota float64, err error) {
-	const key = "gobench-host"
-	name, err := os.Hostname()
-	if err != nil {
-		return nil, 0, err
+// share publishes what this rank has prepared, and returns its island's segment.
+func (p *process) share(m *member, made *shm.Segment) (_ *shm.Segment, err error) {
+	if m.listener != nil {
+		err = p.put("addresses", m.listener.Addresses)
 	}
-	if client.Rank() == 0 {
-		if segment, err = shm.CreateHost(space, client.Size(), geometry); err != nil {
-			return nil, 0, err
-		}
-		quota = min(machine.CPUQuota(), shm.MaxRanks)
-		text, _ := json.Marshal(hostFacts{name, segment.Ref, quota}) // finite numbers and a string
-		if err := client.Put(key, text); err != nil {
-			return nil, 0, err
-		}
-		return segment, quota, client.Barrier()
+	if made != nil && err == nil {
+		err = p.put("segment", made.Ref)
 	}
-	if err := client.Barrier(); err != nil {
-		return nil, 0, err
-	}
-	var facts hostFacts
-	text, err := client.Get(key)
 	if err == nil {
-		err = json.Unmarshal(text, &facts)
+		err = p.Barrier()
 	}
+	if made != nil || err != nil {
+		return made, err
+	}
+	var ref shm.Ref
+	if err := p.get("segment", m.neighbours[0], &ref); err != nil {
+		return nil, err
+	}
+	return m.space.Open(ref)
+}
+
+func key(subject string, rank int) string { return fmt.Sprintf("gobench-%s-%d", subject, rank) }
+
+func (p *process) put(subject string, value any) error {
+	text, err := json.Marshal(value)
 	if err != nil {
-		return nil, 0, err
+		return err
 	}
-	if facts.Name != name {
-		return nil, 0, fmt.Errorf("rank 0 is on %s and this rank on %s, but a job must fit on one host", facts.Name, name)
+	return p.Put(key(subject, p.Rank()), text)
+}
+
+func (p *process) get(subject string, rank int, value any) error {
+	text, err := p.Get(key(subject, rank))
+	if err != nil {
+		return err
 	}
-	segment, err = space.Open(facts.Segment)
-	return segment, facts.Quota, err
+	return json.Unmarshal(text, value)
 }

@@ -61,3 +61,8 @@ func For(op Op, t Type) Func {
 	}
 	return funcs[op][t]
 }
+
+// Defined reports whether op on t has a kernel that takes elements of a size.
+func Defined(op Op, t Type, size int) bool {
+	return For(op, t) != nil && (t == Opaque || t.size() == size)
+}

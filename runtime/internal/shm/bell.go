@@ -15,7 +15,8 @@ import (
 // while after arming, and never sleeps without a timeout.
 type Bell struct {
 	state atomic.Uint32 // odd while armed
-	_     [2*LineSize - 4]byte
+	pipe  sys.FileID    // set if the owner sleeps on sockets too
+	_     [2*LineSize - 24]byte
 }
 
 // Ring wakes the owner if it sleeps or is about to.
@@ -27,9 +28,16 @@ func (b *Bell) Ring() {
 
 func (b *Bell) wake() {
 	if state := b.state.Load(); state&1 != 0 && b.state.CompareAndSwap(state, state+1) {
-		sys.Wake(&b.state)
+		if b.pipe.PID != 0 {
+			sys.Poke(b.pipe)
+		} else {
+			sys.Wake(&b.state)
+		}
 	}
 }
+
+// UsePipe makes Ring poke a pipe, and must come before the first Arm.
+func (b *Bell) UsePipe(pipe *sys.Pipe) { b.pipe = pipe.ID }
 
 // Arm announces a sleep, and returns the ticket for it.
 func (b *Bell) Arm() uint32 { return b.state.Or(1) | 1 }

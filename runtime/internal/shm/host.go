@@ -39,7 +39,6 @@ func DefaultGeometry(ranks int) Geometry {
 type member struct {
 	bell   Bell
 	pid    int64
-	cpus   [16]uint64 // the CPUs that it may run on, folded
 	arenas [maxArenas]Ref
 	_      [2*LineSize - 8]byte
 }
@@ -54,7 +53,7 @@ type Climate struct {
 	_       [2*LineSize - 16]byte
 }
 
-// Host is one rank's view of the segment that joins the ranks of a host.
+// Host is one rank's view of the segment that joins the ranks of a host. It numbers them from 0.
 type Host struct {
 	Climate *Climate
 	Heap    Heap
@@ -113,7 +112,7 @@ func CreateHost(space *Space, ranks int, geometry Geometry) (*Segment, error) {
 }
 
 // Join enters this rank into the segment. No rank may use the result before all have joined.
-func Join(space *Space, segment *Segment, rank, ranks int, geometry Geometry, cpus []int, access Access) (*Host, error) {
+func Join(space *Space, segment *Segment, rank, ranks int, geometry Geometry, access Access) (*Host, error) {
 	h := &Host{space: space, segment: segment, geometry: geometry, rank: rank, neighbours: make([]Neighbour, ranks)}
 	h.plan(segment.Bytes, ranks)
 	if err := segment.Reserve(h.ringsAt+rank*(ranks-1)*h.ringSize, (ranks-1)*h.ringSize); err != nil {
@@ -121,9 +120,6 @@ func Join(space *Space, segment *Segment, rank, ranks int, geometry Geometry, cp
 	}
 	self := &h.members[rank]
 	self.pid = int64(os.Getpid())
-	for _, cpu := range cpus {
-		self.cpus[cpu/64%len(self.cpus)] |= 1 << (cpu % 64)
-	}
 	h.Heap = Heap{space: space, published: &self.arenas, nextSize: geometry.FirstHeap}
 	for other := range h.neighbours {
 		n := &h.neighbours[other]
@@ -140,15 +136,3 @@ func (h *Host) Space() *Space { return h.space }
 
 // Neighbour returns a rank of the host. This rank's own entry has no Link.
 func (h *Host) Neighbour(rank int) *Neighbour { return &h.neighbours[rank] }
-
-// CPUs counts the CPUs that any of the ranks may run on.
-func (h *Host) CPUs() (count int) {
-	for word := range h.members[0].cpus {
-		var union uint64
-		for i := range h.members {
-			union |= h.members[i].cpus[word]
-		}
-		count += bits.OnesCount64(union)
-	}
-	return count
-}

@@ -20,10 +20,10 @@ func joinedPair(t *testing.T, space *Space, geometry Geometry) (a, b *Host) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if a, err = Join(space, segment, 0, 2, geometry, []int{0, 70}, Access{}); err != nil {
+	if a, err = Join(space, segment, 0, 2, geometry, Access{}); err != nil {
 		t.Fatal(err)
 	}
-	if b, err = Join(space, other, 1, 2, geometry, []int{0, 1}, Access{}); err != nil {
+	if b, err = Join(space, other, 1, 2, geometry, Access{}); err != nil {
 		t.Fatal(err)
 	}
 	return a, b
@@ -86,9 +86,6 @@ func TestASecondMappingSeesTheSameMemory(t *testing.T) {
 		t.Skip("this system has no shared memory between processes")
 	}
 	a, b := joinedPair(t, nil, small)
-	if a.CPUs() != 3 {
-		t.Errorf("the ranks have %d CPUs between them, want 3", a.CPUs())
-	}
 	for _, size := range []int{1, 5000, 3 << 20} {
 		buffer, err := a.Heap.Alloc(size)
 		if err != nil {

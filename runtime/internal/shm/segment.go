@@ -73,10 +73,9 @@ func (s *Space) Open(ref Ref) (*Segment, error) {
 		}
 		return &Segment{Bytes: bytes, Ref: ref, space: s}, nil
 	}
-	file, err := sys.OpenMemory(ref.File)
+	file, err := sys.OpenFile(ref.File)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open the memory of process %d (ranks must run on one host, as one user, "+
-			"and see each other in /proc): %w", ref.File.PID, err)
+		return nil, fmt.Errorf("cannot open the memory of process %d (GOBENCH_TRANSPORT=tcp does without): %w", ref.File.PID, err)
 	}
 	return mapped(file, ref)
 }

@@ -19,24 +19,24 @@ func CreateMemory(size int) (*os.File, FileID, error) {
 		return nil, FileID{}, os.NewSyscallError("memfd_create", err)
 	}
 	file := os.NewFile(uintptr(fd), "shared memory")
-	var stat unix.Stat_t
+	id, err := identify(file)
 	// A memory file starts out open to all users.
-	if err := errors.Join(file.Chmod(0o600), file.Truncate(int64(size)), unix.Fstat(fd, &stat)); err != nil {
+	if err := errors.Join(err, file.Chmod(0o600), file.Truncate(int64(size))); err != nil {
 		return nil, FileID{}, errors.Join(err, file.Close())
 	}
-	return file, FileID{PID: int32(os.Getpid()), FD: int32(fd), Inode: stat.Ino}, nil
+	return file, id, nil
 }
 
-// OpenMemory opens a file that another process made and still holds. The kernel allows that
+// OpenFile opens a file that another process made and still holds. The kernel allows that
 // only to processes of the same user.
-func OpenMemory(id FileID) (*os.File, error) {
+func OpenFile(id FileID) (*os.File, error) {
 	path := fmt.Sprintf("/proc/%d/fd/%d", id.PID, id.FD)
 	var stat unix.Stat_t
 	if err := unix.Stat(path, &stat); err != nil {
 		return nil, &os.PathError{Op: "stat", Path: path, Err: err}
 	}
 	if stat.Ino != id.Inode {
-		return nil, fmt.Errorf("%s is not the job's memory", path)
+		return nil, fmt.Errorf("%s is not the job's file", path)
 	}
 	return os.OpenFile(path, os.O_RDWR, 0)
 }

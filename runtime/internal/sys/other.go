@@ -29,8 +29,8 @@ const HasSharedMemory = false
 // CreateMemory is not supported.
 func CreateMemory(int) (*os.File, FileID, error) { return nil, FileID{}, errors.ErrUnsupported }
 
-// OpenMemory is not supported.
-func OpenMemory(FileID) (*os.File, error) { return nil, errors.ErrUnsupported }
+// OpenFile is not supported.
+func OpenFile(FileID) (*os.File, error) { return nil, errors.ErrUnsupported }
 
 // Map is not supported.
 func Map(*os.File, int) ([]byte, error) { return nil, errors.ErrUnsupported }

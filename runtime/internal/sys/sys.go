@@ -27,7 +27,7 @@ type Span struct {
 	Len, Stride, Count int
 }
 
-// FileID lets another process of the same user open a memory file.
+// FileID lets another process of the same user open a file that has no name.
 type FileID struct {
 	PID, FD int32
 	Inode   uint64

@@ -21,7 +21,7 @@ type Config struct {
 	change func(*job.Settings)
 }
 
-// The configurations. All but Default shrink the rings and thresholds, so that messages of a few
+// The configurations. All but Default and TCP shrink the rings and thresholds, so that messages of a few
 // kilobytes meet every protocol and every full ring.
 var (
 	Default = Config{"default", func(*job.Settings) {}}
@@ -37,12 +37,23 @@ var (
 		s.Access = shm.Access{Read: flaky(s.Access.Read, 200), Write: flaky(s.Access.Write, 1<<62)}
 	}}
 
+	// TCP has no two ranks share memory, and keeps the default thresholds.
+	TCP = Config{"tcp", func(s *job.Settings) { s.IslandOf = func(rank int) int { return rank } }}
+	// Mixed deals the ranks out to two hosts in turn, so two ranks use TCP alone, and more use both.
+	Mixed = Config{"mixed", func(s *job.Settings) {
+		shrink(s)
+		s.IslandOf = func(rank int) int { return rank % 2 }
+	}}
+
 	// All lists every configuration.
-	All = []Config{Default, Tiny, Refused, Flaky}
+	All = []Config{Default, Tiny, Refused, Flaky, TCP, Mixed}
 )
 
 func shrink(s *job.Settings) {
-	s.Geometry = shm.Geometry{Slots: 4, Bulk: 1024, CallBulk: 1024, MaxFrame: 256, FirstHeap: 64 << 10}
+	s.Geometry = func(int) shm.Geometry {
+		return shm.Geometry{Slots: 4, Bulk: 1024, CallBulk: 1024, MaxFrame: 256, FirstHeap: 64 << 10}
+	}
+	s.TCPFrame = 256
 	s.Limits = engine.Limits{Eager: 700, SharedEager: 100, SingleCopy: 2000, Split: 500, Stride: 3000, Credit: 4096}
 }
 
