@@ -144,6 +144,7 @@ func TestBufferedSendsNeedNoReceive(t *testing.T) {
 	const n = 100_000
 	testjob.Each(t, 2, func(world *mpi.Comm) error {
 		other, data := 1-world.Rank(), make([]byte, n)
+		mpi.SetEagerLimit(world, 1000)
 		expect.Is(mpi.Bsend(world, data[:1], other, 0), mpi.ErrSendBuffer)
 		expect.OK(mpi.SetSendBuffer(world, 2*(n+mpi.BufferOverhead)))
 		for range 2 { // the second round finds the room free again

@@ -101,7 +101,7 @@ func TestADeadlineEndsUnmatchedOperations(t *testing.T) {
 	testjob.Each(t, 2, func(world *mpi.Comm) error {
 		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Millisecond)
 		defer cancel()
-		bounded, other, long := world.WithContext(ctx), 1-world.Rank(), make([]byte, 1<<20)
+		bounded, other, long := world.WithContext(ctx), 1-world.Rank(), make([]byte, 2<<20)
 		expect.Is(expect.Err(mpi.Recv(bounded, long, other, 0)), context.DeadlineExceeded)
 		expect.Is(expect.Err(mpi.Probe[byte](bounded, other, 0)), context.DeadlineExceeded)
 		expect.Is(mpi.Send(bounded, long, other, 1), context.DeadlineExceeded)

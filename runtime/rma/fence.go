@@ -82,7 +82,7 @@ func (w *window) meetNear(leaving bool) error {
 // mostMarkedRanks is the largest window in which each rank tells every far one that it has come to
 // a meeting. That takes one trip, as the marker follows the transfers. In larger ones the ranks
 // flush and then meet by a collective.
-var mostMarkedRanks = 16
+const mostMarkedRanks = 16
 
 func (w *window) meetFar(leaving bool) error {
 	if w.meetingComm == nil {

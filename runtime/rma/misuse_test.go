@@ -201,10 +201,10 @@ func TestNothingTouchesARegionAfterDetach(t *testing.T) {
 }
 
 func TestFenceAgainstFreeEndsTheWindow(t *testing.T) {
-	for _, kind := range kinds {
-		testjob.Default.Run(t, 2, func(world *mpi.Comm) error {
+	for _, kind := range []string{"allocate", "create"} {
+		testjob.Each(t, 3, func(world *mpi.Comm) error {
 			f := open[int64](world, kind, 2)
-			if world.Rank() == 1 {
+			if world.Rank() == 2 {
 				expect.Is(f.Free(), rma.ErrEpoch)
 			} else {
 				expect.Is(expect.Err(f.Fence()), rma.ErrEpoch)

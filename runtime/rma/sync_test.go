@@ -1,6 +1,8 @@
 package rma_test
 
 import (
+	"context"
+	"errors"
 	"runtime"
 	"sync/atomic"
 	"testing"
@@ -161,6 +163,43 @@ func TestSyncLetsAFlagThrough(t *testing.T) {
 			f.Sync()
 		}
 		expect.OK(e.Unlock())
+		return f.Free()
+	})
+}
+
+func TestFencesAmongManyHosts(t *testing.T) {
+	for _, kind := range []string{"allocate", "create"} {
+		testjob.Mixed.Run(t, 17, func(world *mpi.Comm) error {
+			f := open[int64](world, kind, 1)
+			left, _ := f.neighbours()
+			for round := range 3 {
+				f.toRight("fence", func(e rma.Epoch[int64], target int) { expect.OK(e.Put(series(world.Rank()+round, 1), target, 0)) })
+				expect.Same(f.local, series(left+round, 1))
+			}
+			expect.Is(expect.Err(rma.AllocateShared[int64](world, 1)), mpi.ErrArgument)
+			return f.Free()
+		})
+	}
+}
+
+// An origin may run far ahead of a target on another host, but not without bound.
+func TestALongEpochAheadOfItsPost(t *testing.T) {
+	const n = 1 << 20
+	testjob.TCP.Run(t, 2, func(world *mpi.Comm) error {
+		f := open[int64](world, "create", n*world.Rank())
+		if world.Rank() == 0 {
+			e := expect.Value(f.Start(f.group(1)))
+			expect.OK(errors.Join(e.Put(series(1, n), 1, 0), e.Complete()))
+			expect.OK(mpi.Send[byte](world, nil, 1, 0))
+			return f.Free()
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+		defer cancel()
+		expect.Is(expect.Err(mpi.Recv[byte](world.WithContext(ctx), nil, 0, 0)), context.DeadlineExceeded)
+		expect.Equal(f.local[0], 0)
+		expect.OK(errors.Join(f.Post(f.group(0)), f.Wait()))
+		expect.Same(f.local, series(1, n))
+		expect.Value(mpi.Recv[byte](world, nil, 0, 0))
 		return f.Free()
 	})
 }

@@ -173,11 +173,17 @@ func New(config Config) *Engine {
 func (e *Engine) Close() {
 	e.Fail(ErrFinished)
 	close(e.closed)
-	if e.remote.network != nil {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		e.remote.network.Close()
-		e.remote.pipe.Close()
+	if e.remote.network == nil {
+		return
+	}
+	// A rank that panicked, in a user's operation for instance, may have kept the lock.
+	for b, deadline := spin.Backoff(0), time.Now().Add(time.Second); time.Now().Before(deadline); b.Pause() {
+		if e.mu.TryLock() {
+			e.remote.network.Close()
+			e.remote.pipe.Close()
+			e.mu.Unlock()
+			return
+		}
 	}
 }
 

@@ -190,9 +190,6 @@ func (e *Engine) giveWayInLoop() {
 // yield offers the CPU to other ranks, and reports false if that is known not to pay: beside a
 // process that never waits, each yield costs a whole time slice.
 func (e *Engine) yield(now time.Duration) bool {
-	if e.pacing.oneProcess {
-		return true // giveWay has done it
-	}
 	climate := e.host.Climate
 	clock := started.UnixNano() + int64(now)
 	banEnd := climate.NoYieldUntil.Load()

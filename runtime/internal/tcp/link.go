@@ -59,7 +59,8 @@ func (l *link) Append(size int) []byte {
 		l.written = 0
 	}
 	l.out, l.reserved = slices.Grow(l.out, headerSize+padded(size)), size
-	return l.out[len(l.out)+headerSize:][:size:size]
+	start := len(l.out) + headerSize
+	return l.out[start : start+size : start+size]
 }
 
 func (l *link) Commit(header wire.Header) {

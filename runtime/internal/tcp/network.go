@@ -106,9 +106,7 @@ func (n *Network) Ready() []int {
 	n.ready = n.ready[:0]
 	if len(n.open) == 1 { // reading is as cheap as asking
 		n.open[0].readable = true
-		return append(n.ready, n.open[0].rank)
-	}
-	if len(n.open) > 0 {
+	} else if len(n.open) > 1 {
 		_, _ = unix.Poll(n.watching, 0) // after a failure the next call will do
 	}
 	for i, l := range n.open {
