@@ -36,7 +36,7 @@ func contest(start launcher, cells []cell, profiles []*mpi.Profile, limits thres
 	end := time.Now().Add(allowed)
 	standings := make([]standing, len(cells))
 	// If time runs out, the cells that are left are spread evenly.
-	turns := rand.Perm(len(cells))
+	turns := rand.New(rand.NewPCG(1, uint64(cells[0].Ranks))).Perm(len(cells))
 	search := order{Time: fraction(allowed, searchShare), Cutoff: max(1, fraction(allowed, cutoffShare))}
 	for _, i := range turns {
 		seeds, err := seedsOf(cells[i], profiles)
