@@ -304,4 +304,13 @@ func TestEveryAlgorithmAgainstASequentialResult(t *testing.T) {
 		t.Run(fmt.Sprint(ranks, config.Name), func(t *testing.T) { config.Run(t, ranks, body) })
 	}
 	testjob.Each(t, 3, body)
+	t.Run("hosts in blocks", func(t *testing.T) {
+		testjob.Mixed.Run(t, 5, func(world *mpi.Comm) error {
+			byHost, err := world.Split(0, world.Hosts()[world.Rank()])
+			if err != nil {
+				return err
+			}
+			return body(byHost)
+		})
+	})
 }

@@ -26,7 +26,10 @@ func (r *Runner) Transport() plan.Transport { return r.transport }
 
 // Crowded reports whether ranks outnumber cores, in a way that all of the communicator agree on.
 func (r *Runner) Crowded() bool {
-	return r.transport == plan.Shm && r.channel.Engine.Crowded()
+	if r.transport == plan.Shm {
+		return r.channel.Engine.Crowded()
+	}
+	return r.channel.Engine.AnyCrowded()
 }
 
 // WishOf returns what a call's options say about its algorithm.
