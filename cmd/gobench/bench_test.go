@@ -185,7 +185,7 @@ func TestBadCommandLinesAreRefusedBeforeAnythingStarts(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	for args, want := range map[string]string{
-		"lst":                                   "list, plot, run",
+		"lst":                                   "plot, run, tune",
 		"list rma":                              "takes no arguments",
 		"--quick":                               "say what to measure",
 		"--suite rma --syn lock":                "gobench --help",

@@ -22,7 +22,7 @@ const (
 const (
 	defaultHostTimeout = 30 * time.Second
 	// A shorter timeout would take a busy host for a dead one.
-	leastHostTimeout = time.Second
+	leastHostTimeout = 2 * time.Second
 )
 
 // Cluster says on which hosts ranks run, and how they reach each other.

@@ -76,10 +76,10 @@ func TestAgentDiesOrFreezes(t *testing.T) {
 	t.Parallel()
 	for script, cause := range map[string]string{
 		"kill -KILL $PPID": "agent there has ended",
-		"kill -STOP $PPID; sleep 1.5; kill -CONT $PPID": "stopped answering",
+		"kill -STOP $PPID; sleep 2.2; kill -CONT $PPID": "stopped answering",
 	} {
 		job := on(fakeHosts(t, ""), shell(2, "echo pid $$; [ $PMI_RANK = 0 ] || { sleep 0.1; "+script+"; }; exec sleep 60"))
-		job.HostTimeout = time.Second
+		job.HostTimeout = shortTimeout
 		out, err := run(t, job)
 		wantHostFailure(t, err, "b", cause)
 		wantGone(t, out)
@@ -88,7 +88,7 @@ func TestAgentDiesOrFreezes(t *testing.T) {
 
 func TestRemoteJobFollowsTheLauncher(t *testing.T) {
 	cluster := fakeHosts(t, "")
-	cluster.HostTimeout = time.Second
+	cluster.HostTimeout = shortTimeout
 	launchOn(t, cluster)
 
 	s := onPipe(t, "sh", "-c", sleeper)
@@ -141,13 +141,17 @@ func TestThroughRealSSH(t *testing.T) {
 		wantEmpty(t, bed.Temp)
 	})
 	t.Run("cut-off host", func(t *testing.T) {
-		cluster.Hosts, cluster.HostTimeout = hosts[1:], promptly-500*time.Millisecond
+		cluster.Hosts, cluster.HostTimeout = hosts[1:], shortTimeout
 		launchOn(t, cluster)
 		s := onPipe(t, as("busy")...)
-		s.expect(2, "pid")
+		s.expect(2, "over tcp")
 		bed.CutOff(2)
+		cut := time.Now()
+		s.expect(1, "node2")
+		if took := time.Since(cut); took > shortTimeout+time.Second { // the second is for a busy machine
+			t.Errorf("the error came after %v", took)
+		}
 		s.wantEnd(1)
-		s.expect(1, "host node2")
 		wantEmpty(t, bed.Temp)
 	})
 }

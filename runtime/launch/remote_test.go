@@ -13,6 +13,8 @@ import (
 	"github.com/gobench/gobench/runtime/launch"
 )
 
+const shortTimeout = 2 * time.Second
+
 // fakeHosts returns hosts a and b behind an ssh that stays on this machine.
 // The shell code before runs at each login, with $host set.
 func fakeHosts(t *testing.T, before string) launch.Cluster {
@@ -97,7 +99,7 @@ func TestRemoteRefusals(t *testing.T) {
 	for want, cluster := range map[string]launch.Cluster{
 		"not a host":       {Map: launch.HostMap{"-oProxyCommand=false"}},
 		"is for 2 ranks":   {Map: launch.HostMap{"a", "b"}},
-		"at least 1s":      {HostTimeout: time.Millisecond},
+		"at least 2s":      {HostTimeout: time.Millisecond},
 		"command is empty": {SSH: []string{}},
 		"a: cannot be":     {Map: launch.HostMap{"a"}, SSH: []string{"./missing"}},
 	} {
@@ -119,12 +121,12 @@ func TestRemoteRankFails(t *testing.T) {
 
 func TestSilentRanksAndSlowReadersAreNotDead(t *testing.T) {
 	t.Parallel()
-	job := on(fakeHosts(t, ""), shell(2, `[ $PMI_RANK = 0 ] || exec sleep 1.5; head -c 9000000 /dev/zero | tr '\0' '\n'`))
-	job.HostTimeout = time.Second
+	job := on(fakeHosts(t, ""), shell(2, `[ $PMI_RANK = 0 ] || exec sleep 2.2; head -c 9000000 /dev/zero | tr '\0' '\n'`))
+	job.HostTimeout = shortTimeout
 	total := 0
 	job.Stdout = writerFunc(func(text []byte) error {
 		if total == 0 {
-			time.Sleep(1500 * time.Millisecond)
+			time.Sleep(shortTimeout)
 		}
 		total += len(text)
 		return nil
