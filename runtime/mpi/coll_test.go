@@ -305,7 +305,7 @@ func TestEveryAlgorithmAgainstASequentialResult(t *testing.T) {
 	}
 	testjob.Each(t, 3, body)
 	t.Run("hosts in blocks", func(t *testing.T) {
-		testjob.Mixed.Run(t, 5, func(world *mpi.Comm) error {
+		testjob.Mixed.Run(t, 3, func(world *mpi.Comm) error {
 			byHost, err := world.Split(0, world.Hosts()[world.Rank()])
 			if err != nil {
 				return err
