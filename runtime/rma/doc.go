@@ -17,7 +17,8 @@
 //
 // A transfer starts when it is called; none is held back until its epoch ends. It is complete at
 // the origin, so that its buffers may be used again, after [Epoch.FlushLocal] or the Wait of its
-// request. It is complete at the target as well after [Epoch.Flush] or the end of its epoch.
+// request. It is complete at the target as well after [Epoch.Flush] or [Epoch.Unlock], or
+// once the target's Fence or Wait returns.
 // Until then puts and gets are not ordered against each other or against updates.
 //
 // # Atomicity
