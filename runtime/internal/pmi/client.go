@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ var (
 // from many goroutines; Abort does not wait for the others.
 type Client struct {
 	rank, size   int
-	socket       *os.File // nil for a process started alone
+	socket       io.ReadWriteCloser // nil for a process started alone
 	launcherPID  int
 	ownLauncher  bool
 	store        string // the job's kvsname

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"runtime"
 	"strconv"
@@ -67,7 +68,7 @@ func readMpirun(getenv func(string) string) (origin, bool) {
 
 // host serves the job. The function that it returns waits until every rank has hung up.
 func (m *meeting) host(size int) (wait func(), err error) {
-	listener, err := listenLocal(m.address)
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: m.address})
 	if err != nil {
 		return nil, fmt.Errorf("opening a socket for mpirun's other ranks: %w", err)
 	}
@@ -76,7 +77,7 @@ func (m *meeting) host(size int) (wait func(), err error) {
 	serving.Add(size)
 	var mu sync.Mutex
 	present := map[uint32]bool{}
-	admit := func(conn *os.File) (rank int, ok bool) {
+	admit := func(conn *net.UnixConn) (rank int, ok bool) {
 		var g greeting
 		if !sameUser(conn) || binary.Read(conn, binary.LittleEndian, &g) != nil {
 			return 0, false
@@ -93,7 +94,7 @@ func (m *meeting) host(size int) (wait func(), err error) {
 	}
 	go func() {
 		// If accepting fails, the ranks that are left out give up in time.
-		for conn, err := acceptLocal(listener); err == nil; conn, err = acceptLocal(listener) {
+		for conn, err := listener.AcceptUnix(); err == nil; conn, err = listener.AcceptUnix() {
 			go func() {
 				defer func() { _ = conn.Close() }()
 				if rank, ok := admit(conn); ok {
@@ -107,9 +108,9 @@ func (m *meeting) host(size int) (wait func(), err error) {
 }
 
 // join waits for rank 0's socket to appear, and connects to it.
-func (m *meeting) join(rank int, timeout time.Duration) (*os.File, error) {
+func (m *meeting) join(rank int, timeout time.Duration) (net.Conn, error) {
 	for deadline := time.Now().Add(timeout); ; time.Sleep(redialTime) {
-		conn, err := dialLocal(m.address)
+		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: m.address})
 		switch {
 		case err == nil && sameUser(conn):
 			return conn, binary.Write(conn, binary.LittleEndian, greeting{m.ticket, uint32(rank)})

@@ -2,6 +2,7 @@ package pmi
 
 import (
 	"errors"
+	"net"
 	"os"
 	"time"
 
@@ -15,6 +16,17 @@ func socketCreator(fd int) int {
 		return 0
 	}
 	return int(peer.Pid)
+}
+
+// sameUser reports whether the other end of a socket is this user's.
+func sameUser(conn *net.UnixConn) (same bool) {
+	if raw, err := conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { // a closed socket is nobody's
+			peer, err := unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+			same = err == nil && int(peer.Uid) == os.Geteuid()
+		})
+	}
+	return same
 }
 
 // processSpace names the host and namespace in which this process's ID is
