@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	probeTime    = 15 * time.Millisecond // for each figure and direction, unless minSamples take longer
-	minSamples   = 4
+	probeTime    = 15 * time.Millisecond // for each figure and direction, unless the fewest samples take longer
+	minPings     = 50
+	minTransfers = 4
 	pingBytes    = 8
 	firstBytes   = 128 << 10
 	largestBytes = 4 << 20
@@ -124,10 +125,11 @@ func (p prober) play(partners []int) (outward []Speed, played bool, err error) {
 }
 
 func (p prober) probe(peer int) (Speed, error) {
-	ping, err := p.sample(peer, pingBytes)
+	pings, err := p.sample(peer, pingBytes, minPings)
 	if err != nil {
 		return Speed{}, err
 	}
+	ping := pings[0] // a busy host delays most pings, but seldom all
 	size := firstBytes
 	for ; size < largestBytes; size *= 2 {
 		took, err := p.roundTrip(peer, size)
@@ -138,26 +140,25 @@ func (p prober) probe(peer int) (Speed, error) {
 			break
 		}
 	}
-	transfer, err := p.sample(peer, size)
+	transfers, err := p.sample(peer, size, minTransfers)
 	if err != nil {
 		return Speed{}, err
 	}
+	transfer := transfers[len(transfers)/4] // the fastest may have ridden a rate limiter's burst
 	return Speed{ping.Seconds() * 1e6 / 2, float64(size) / 1e6 / transfer.Seconds()}, mpi.Send(p.comm, p.buffer[:0], peer, tagDone)
 }
 
-// sample returns the lower quartile of the round trips, which leaves out the
-// opening of the connection and most noise, and also a rate limiter's first burst.
-func (p prober) sample(peer, size int) (time.Duration, error) {
-	var times []time.Duration
-	for began := mpi.Now(); len(times) < minSamples || mpi.Now()-began < probeTime; {
+// sample returns the times of round trips, shortest first.
+func (p prober) sample(peer, size, fewest int) (times []time.Duration, err error) {
+	for began := mpi.Now(); len(times) < fewest || mpi.Now()-began < probeTime; {
 		took, err := p.roundTrip(peer, size)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		times = append(times, took)
 	}
 	slices.Sort(times)
-	return times[len(times)/4], nil
+	return times, nil
 }
 
 func (p prober) roundTrip(peer, size int) (time.Duration, error) {
