@@ -8,8 +8,8 @@ import (
 )
 
 // The hosts of these tests share their cores with each other and with other
-// tests, so healthy links differ far more than they do in a real cluster.
-const surveyLinks = "gobench links --factor 20 "
+// tests, so healthy links differ more than they do in a real cluster.
+const surveyLinks = "gobench links --factor 5 "
 
 func TestLinksFindsASlowedLink(t *testing.T) {
 	cluster, d := testbed.NewCluster(t, 3), newDesk(t)
