@@ -10,6 +10,7 @@ import (
 
 	"github.com/gobench/gobench/benches/coll"
 	"github.com/gobench/gobench/benches/harness"
+	"github.com/gobench/gobench/benches/io"
 	"github.com/gobench/gobench/benches/p2p"
 	"github.com/gobench/gobench/benches/rma"
 	"github.com/gobench/gobench/results"
@@ -17,7 +18,7 @@ import (
 	"github.com/gobench/gobench/runtime/mpitest"
 )
 
-var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite}
+var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite, io.Suite}
 
 func TestMain(m *testing.M) {
 	append(catalog, trial).ServeIfRank()
@@ -57,8 +58,11 @@ func TestEveryBenchPassesItsChecks(t *testing.T) {
 		"suite=p2p bench=all sizes=20000 buffers=shared depth=2 threads=2 np=5",
 		"suite=coll bench=all sizes=0,41 form=all algo=auto timing=all np=3",
 		"suite=coll bench=all sizes=5000 buffers=shared algo=auto,ring,flat np=2",
+		"suite=io bench=all sizes=7,5000 pattern=all per-rank=20000 cache=warm np=4",
+		"suite=io bench=all sizes=64 per-rank=4KiB cache=all np=3",
 	} {
 		t.Run(words, func(t *testing.T) {
+			t.Chdir(t.TempDir())
 			selected := points(t, words)
 			mpitest.Run(t, selected[0].Ranks, func(world *mpi.Comm) error {
 				for _, p := range selected {
@@ -73,10 +77,11 @@ func TestEveryBenchPassesItsChecks(t *testing.T) {
 }
 
 func TestEveryBenchNoticesFaults(t *testing.T) {
-	selected := slices.DeleteFunc(points(t, "suite=all bench=all sizes=64 sync=flush,fence depth=3 threads=2"),
+	selected := slices.DeleteFunc(points(t, "suite=all bench=all sizes=64 sync=flush,fence depth=3 threads=2 per-rank=4KiB cache=warm"),
 		func(p results.Point) bool { return p.Bytes == 0 })
 	for name, fault := range map[string]harness.Fault{"a corrupted byte": harness.CorruptByte, "a dropped step": harness.DropSteps} {
 		for _, p := range selected {
+			t.Chdir(t.TempDir()) // a failed io bench leaves its files to the suite's cleanup
 			err := mpitest.Try(p.Ranks, time.Minute, func(world *mpi.Comm) error { return catalog.MeasureWith(world, p, fault) })
 			if err == nil || !strings.Contains(err.Error(), harness.ErrWrongData.Error()) {
 				t.Errorf("%s in %+v: got %v", name, p, err)

@@ -12,13 +12,14 @@ import (
 
 	"github.com/gobench/gobench/benches/coll"
 	"github.com/gobench/gobench/benches/harness"
+	"github.com/gobench/gobench/benches/io"
 	"github.com/gobench/gobench/benches/links"
 	"github.com/gobench/gobench/benches/p2p"
 	"github.com/gobench/gobench/benches/rma"
 	"github.com/gobench/gobench/benches/tune"
 )
 
-var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite}
+var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite, io.Suite}
 
 var commands = map[string]func(args []string) error{
 	"explain": explainCommand,
