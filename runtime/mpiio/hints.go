@@ -2,6 +2,7 @@ package mpiio
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/twophase"
@@ -19,7 +20,8 @@ const (
 type Hints struct {
 	// Strategy chooses how collective calls reach the file.
 	Strategy Strategy
-	// Aggregators is the most ranks that access the file in two-phase IO. The default is 8.
+	// Aggregators is the most ranks that access the file in two-phase IO. They are spread over
+	// the hosts. The default is 8, or one on each host if that is more.
 	Aggregators int
 	// BufferBytes is how much of the file an aggregator handles at a time, and the alignment of
 	// that stripe. The default is 256 KiB on a local file system and 4 MiB on others, and the
@@ -53,14 +55,15 @@ func (h Hints) check() error {
 	return nil
 }
 
-func (h Hints) domains(ranks int, local bool) twophase.Domains {
+func (h Hints) domains(hosts []int, local bool) twophase.Domains {
 	buffer := remoteBuffer
 	if local {
 		buffer = localBuffer
 	}
+	aggregators := cmp.Or(h.Aggregators, max(defaultAggregators, slices.Max(hosts)+1))
 	return twophase.Domains{
-		Ranks:       ranks,
-		Aggregators: min(ranks, cmp.Or(h.Aggregators, defaultAggregators)),
+		Ranks:       len(hosts),
+		Aggregators: twophase.Spread(hosts, min(len(hosts), aggregators)),
 		Buffer:      cmp.Or(h.BufferBytes, buffer),
 	}
 }

@@ -96,12 +96,11 @@ func (f *File) open(path string) (err error) {
 	if err := agree.OnError(f.comm, err); err != nil {
 		return err
 	}
-	local := []bool{f.store.Kind == store.Local}
-	if err := mpi.Allreduce(f.comm, local, local, mpi.LogicalAnd); err != nil {
+	if f.local, err = f.sharesPageCache(); err != nil {
 		return err
 	}
-	f.local, f.shares = local[0], make([]twophase.Share, f.comm.Size()+1)
-	f.exchange = twophase.New(f.comm, f.store, f.hints.domains(f.comm.Size(), f.local))
+	f.shares = make([]twophase.Share, f.comm.Size()+1)
+	f.exchange = twophase.New(f.comm, f.store, f.hints.domains(f.comm.Hosts(), f.local))
 	if f.view, err = store.NewView(0, 1, nil); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"os"
 	"sync"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -29,11 +30,16 @@ const (
 	Local
 )
 
+// Identity tells the files of a host apart, and nearly always those of different hosts.
+type Identity struct{ Device, Inode uint64 }
+
 // Store is an open file. Its methods take turns.
 type Store struct {
 	// Kind and Call may be changed before the first transfer, as tests do.
 	Kind Kind
 	Call func(fd int, pieces [][]byte, offset int, write bool) (int, error)
+
+	Identity Identity
 
 	mu       sync.Mutex
 	file     *os.File
@@ -59,6 +65,9 @@ func Open(path string, flags int, mayMap bool) (*Store, error) {
 	}
 	access := flags & unix.O_ACCMODE
 	s := &Store{Call: systemCall, file: file, fd: int(file.Fd()), writable: access != os.O_RDONLY}
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		s.Identity = Identity{uint64(stat.Dev), stat.Ino} //nolint:unconvert // Dev is narrower on darwin
+	}
 	s.Kind, s.vector.store = kindOf(s.fd, s.writable), s
 	s.mapping = mapping{store: s, windowBytes: windowBytes, off: !mayMap || !canMap || access == os.O_WRONLY}
 	return s, nil

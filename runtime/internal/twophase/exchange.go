@@ -48,7 +48,7 @@ func New(c *mpi.Comm, file *store.Store, d Domains) *Exchange {
 // Run carries out the prepared transfers of all ranks, which lie within all. It is collective.
 // An error in one rank's access to the file ends the call on all, but only that rank returns it.
 func (x *Exchange) Run(t store.Transfer, all store.Range) error {
-	if x.aggregates() {
+	if slices.Contains(x.domains.Aggregators, x.comm.Rank()) {
 		size := min(x.domains.Buffer, all.End)
 		buffers := engine.Borrow(3 * size)
 		defer buffers.Return()
@@ -62,15 +62,6 @@ func (x *Exchange) Run(t store.Transfer, all store.Range) error {
 		x.rounds[i].image, x.stage = nil, nil
 	}
 	return cmp.Or(err, x.failure)
-}
-
-func (x *Exchange) aggregates() bool {
-	for i := range x.domains.Aggregators {
-		if x.domains.Owner(i*x.domains.Buffer) == x.comm.Rank() {
-			return true
-		}
-	}
-	return false
 }
 
 // runRounds overlaps each round's access to the file with the exchange of the next round of a

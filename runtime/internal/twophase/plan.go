@@ -76,15 +76,18 @@ func Pays(shares []Share, local bool) bool {
 
 // Domains deals the file out to the aggregators in turn, in stripes of one buffer. A stripe is
 // aligned, and has the same owner in every call. A round covers one stripe of each aggregator.
-type Domains struct{ Ranks, Aggregators, Buffer int }
+type Domains struct {
+	Ranks, Buffer int
+	Aggregators   []int // their ranks, from Spread
+}
 
 // Round returns the stripes of the round that begins with the one that holds a file offset.
 func (d Domains) Round(offset int) store.Range {
 	start := offset - offset%d.Buffer
-	return store.Range{Start: start, End: start + d.Aggregators*d.Buffer}
+	return store.Range{Start: start, End: start + len(d.Aggregators)*d.Buffer}
 }
 
-// Owner returns the rank that aggregates a file offset. Aggregators are spread evenly over the ranks.
+// Owner returns the rank that aggregates a file offset.
 func (d Domains) Owner(offset int) int {
-	return offset / d.Buffer % d.Aggregators * d.Ranks / d.Aggregators
+	return d.Aggregators[offset/d.Buffer%len(d.Aggregators)]
 }

@@ -78,13 +78,13 @@ func TestARoundGivesEachAggregatorOneAlignedStripe(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 1000 {
 		ranks, offset := 1+random.IntN(9), random.IntN(500)
-		d := Domains{ranks, 1 + random.IntN(ranks), 1 + random.IntN(20)}
+		d := Domains{ranks, 1 + random.IntN(20), Spread(make([]int, ranks), 1+random.IntN(ranks))}
 		round, stripes := d.Round(offset), map[int]store.Range{}
 		for at := round.Start; at < round.End; at++ {
 			stripes[d.Owner(at)] = stripes[d.Owner(at)].Union(store.Range{Start: at, End: at + 1})
 		}
 		for owner, s := range stripes {
-			if owner >= ranks || s.Start%d.Buffer != 0 || s.Len() != d.Buffer || len(stripes) != d.Aggregators {
+			if owner >= ranks || s.Start%d.Buffer != 0 || s.Len() != d.Buffer || len(stripes) != len(d.Aggregators) {
 				t.Fatalf("%+v at %d: %v", d, offset, stripes)
 			}
 		}
