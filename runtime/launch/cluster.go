@@ -8,21 +8,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gobench/gobench/runtime/internal/pmi"
+
 	"github.com/gobench/gobench/runtime/internal/plan"
 )
 
 // The variables by which ranks learn how to reach each other.
 const (
-	transportVariable   = "GOBENCH_TRANSPORT"
-	interfacesVariable  = "GOBENCH_INTERFACES"
-	hostTimeoutVariable = "GOBENCH_HOST_TIMEOUT"
-	hostNameVariable    = "GOBENCH_HOST_NAME"
-)
-
-const (
-	defaultHostTimeout = 30 * time.Second
-	// A shorter timeout would take a busy host for a dead one.
-	leastHostTimeout = 2 * time.Second
+	transportVariable  = "GOBENCH_TRANSPORT"
+	interfacesVariable = "GOBENCH_INTERFACES"
+	hostNameVariable   = "GOBENCH_HOST_NAME"
 )
 
 // Cluster says on which hosts ranks run, and how they reach each other.
@@ -123,7 +118,7 @@ func (c Cluster) Environment() []string {
 		env = append(env, interfacesVariable+"="+c.Interfaces)
 	}
 	if c.HostTimeout != 0 {
-		env = append(env, hostTimeoutVariable+"="+c.HostTimeout.String())
+		env = append(env, pmi.HostTimeoutVariable+"="+c.HostTimeout.String())
 	}
 	return env
 }
@@ -148,15 +143,6 @@ func (c Cluster) Check() error {
 	return err
 }
 
-func (c Cluster) hostTimeout() (timeout time.Duration, err error) {
-	timeout = cmp.Or(c.HostTimeout, defaultHostTimeout)
-	if text := os.Getenv(hostTimeoutVariable); c.HostTimeout == 0 && text != "" {
-		if timeout, err = time.ParseDuration(text); err != nil {
-			return 0, fmt.Errorf("%s=%s: want a time with a unit, such as 10s or 2m", hostTimeoutVariable, text)
-		}
-	}
-	if timeout < leastHostTimeout {
-		return 0, fmt.Errorf("the host timeout is %v, and must be at least %v", timeout, leastHostTimeout)
-	}
-	return timeout, nil
+func (c Cluster) hostTimeout() (time.Duration, error) {
+	return pmi.HostTimeout(c.HostTimeout)
 }

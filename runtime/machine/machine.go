@@ -15,22 +15,22 @@ import (
 // Description says what a host is. A fact that the system does not reveal is
 // left at its zero value.
 type Description struct {
-	Hostname  string
-	OS        string // as runtime.GOOS
-	Arch      string // as runtime.GOARCH
-	Kernel    string // the kernel's release
-	CPUModel  string
-	Cores     int     // physical cores of the whole host
-	Threads   int     // hardware threads of the whole host
-	NUMANodes int     // nodes that have CPUs
-	Caches    []Cache // the first CPU's data caches, nearest first
-	Memory    int64   // bytes installed
+	Hostname  string  `json:"hostname"`
+	OS        string  `json:"os"`     // as runtime.GOOS
+	Arch      string  `json:"arch"`   // as runtime.GOARCH
+	Kernel    string  `json:"kernel"` // the kernel's release
+	CPUModel  string  `json:"cpu_model"`
+	Cores     int     `json:"cores"`        // physical cores of the whole host
+	Threads   int     `json:"threads"`      // hardware threads of the whole host
+	NUMANodes int     `json:"numa_nodes"`   // nodes that have CPUs
+	Caches    []Cache `json:"caches"`       // the first CPU's data caches, nearest first
+	Memory    int64   `json:"memory_bytes"` // bytes installed
 }
 
 // Cache is one level of data cache.
 type Cache struct {
-	Level int
-	Bytes int64
+	Level int   `json:"level"`
+	Bytes int64 `json:"bytes"`
 }
 
 // Describe returns the description of this host.

@@ -15,7 +15,7 @@ import (
 // pages, so it suits large buffers that live long.
 func Alloc[T any](c *Comm, n int) ([]T, error) {
 	const op = "Alloc"
-	elem := comm.Erase[T](nil).Elem
+	elem := comm.SizeOf[T]()
 	switch {
 	case elem == 0:
 		return nil, c.fail(op, comm.ErrElement)

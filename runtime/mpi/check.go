@@ -6,10 +6,9 @@ import (
 )
 
 // plainly reports whether a transfer's arguments are of the common kind that needs no closer look.
-func (c *Comm) plainly(b *shape.Buffer, peer, tag int, opts []Option) bool {
+func (c *Comm) plainly(elem, peer, tag int) bool {
 	state := c.state()
-	return len(opts) == 0 && b.Elem != 0 && uint(tag) <= MaxTag &&
-		uint(peer) < uint(state.Messages.Group.Size()) && !state.Freed.Load()
+	return elem != 0 && uint(tag) <= MaxTag && uint(peer) < uint(state.Messages.Group.Size()) && !state.Freed.Load()
 }
 
 // checkSend checks the arguments of a send, and applies its layout to src.

@@ -2,9 +2,11 @@ package mpi
 
 import (
 	"errors"
+	"unsafe"
 
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
+	"github.com/gobench/gobench/runtime/internal/kernel"
 	"github.com/gobench/gobench/runtime/internal/shape"
 	"github.com/gobench/gobench/runtime/internal/sys"
 )
@@ -13,12 +15,25 @@ import (
 // the start of dst. A shorter message leaves the rest of dst alone; a longer one gives
 // [ErrTruncated]. It takes the option [Into].
 func Recv[T any](c *Comm, dst []T, from, tag int, opts ...Option) (Status, error) {
-	return c.recv(comm.Erase(dst), from, tag, opts)
+	elem := comm.SizeOf[T]()
+	if len(opts) == 0 && c.plainly(elem, from, tag) {
+		if n, received := c.state().Messages.RecvShort(kernel.Bytes(dst), elem, from, tag); received {
+			return Status{from, tag, n / int(unsafe.Sizeof(dst[0]))}, nil
+		}
+	}
+	return c.irecv("Recv", kernel.Bytes(dst), elem, from, tag, opts).WaitContext(c.context())
 }
 
 // Irecv starts a [Recv]. Any error comes from the request.
 func Irecv[T any](c *Comm, dst []T, from, tag int, opts ...Option) Request {
-	return c.irecv(comm.Erase(dst), from, tag, opts)
+	const op = "Irecv"
+	elem := comm.SizeOf[T]()
+	if len(opts) == 0 && c.plainly(elem, from, tag) {
+		if h, posted := c.state().Messages.IrecvShort(op, kernel.Bytes(dst), elem, from, tag); posted {
+			return Request(h)
+		}
+	}
+	return c.irecv(op, kernel.Bytes(dst), elem, from, tag, opts)
 }
 
 // RecvInit returns a persistent [Recv].
@@ -45,23 +60,10 @@ func SendrecvReplace[T any](c *Comm, buf []T, from, recvTag, to, sendTag int, op
 	return c.sendrecv("SendrecvReplace", both, from, recvTag, both, to, sendTag, opts, true)
 }
 
-func (c *Comm) recv(dst shape.Buffer, from, tag int, opts []Option) (Status, error) {
-	const op = "Recv"
-	if !c.plainly(&dst, from, tag, opts) {
-		if err := c.checkRecv(op, &dst, from, tag, opts, comm.IntoOption); err != nil {
-			return Status{}, err
-		}
-	}
-	status, err := c.state().Messages.Recv(c.context(), op, &dst, from, tag)
-	return Status(status), err
-}
-
-func (c *Comm) irecv(dst shape.Buffer, from, tag int, opts []Option) Request {
-	const op = "Irecv"
-	if !c.plainly(&dst, from, tag, opts) {
-		if err := c.checkRecv(op, &dst, from, tag, opts, comm.IntoOption); err != nil {
-			return failed(err)
-		}
+func (c *Comm) irecv(op string, data []byte, elem, from, tag int, opts []Option) Request {
+	dst := shape.Buffer{Data: data, Elem: elem}
+	if err := c.checkRecv(op, &dst, from, tag, opts, comm.IntoOption); err != nil {
+		return failed(err)
 	}
 	return Request(c.state().Messages.Irecv(op, &dst, from, tag))
 }
@@ -69,7 +71,7 @@ func (c *Comm) irecv(dst shape.Buffer, from, tag int, opts []Option) Request {
 func (c *Comm) sendrecv(op string, dst shape.Buffer, from, recvTag int, src shape.Buffer, to, sendTag int,
 	opts []Option, inPlace bool,
 ) (Status, error) {
-	if !c.plainly(&dst, from, recvTag, opts) || !c.plainly(&src, to, sendTag, opts) {
+	if len(opts) > 0 || !c.plainly(dst.Elem, from, recvTag) || !c.plainly(src.Elem, to, sendTag) {
 		const allowed = comm.FromOption | comm.IntoOption
 		if err := c.checkRecv(op, &dst, from, recvTag, opts, allowed); err != nil {
 			return Status{}, err
@@ -88,7 +90,7 @@ func (c *Comm) sendrecv(op string, dst shape.Buffer, from, recvTag int, src shap
 	}
 	messages := &c.state().Messages
 	send := Request(messages.Isend(op, &src, to, sendTag, engine.Standard))
-	status, err := messages.Recv(c.context(), op, &dst, from, recvTag)
+	status, err := messages.Irecv(op, &dst, from, recvTag).Wait(c.context())
 	if _, failure := send.WaitContext(c.context()); failure != nil {
 		err = errors.Join(err, failure)
 	}

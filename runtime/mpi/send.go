@@ -5,6 +5,7 @@ import (
 
 	"github.com/gobench/gobench/runtime/internal/comm"
 	"github.com/gobench/gobench/runtime/internal/engine"
+	"github.com/gobench/gobench/runtime/internal/kernel"
 	"github.com/gobench/gobench/runtime/internal/shape"
 )
 
@@ -27,44 +28,54 @@ const BufferOverhead = engine.BufferOverhead
 // short message, and only after the matching receive has started for a long one, so two ranks that
 // both Send before they Recv can deadlock: use [Sendrecv] or [Isend]. It takes the option [From].
 func Send[T any](c *Comm, src []T, to, tag int, opts ...Option) error {
-	return c.send("Send", comm.Erase(src), to, tag, engine.Standard, opts)
+	elem := comm.SizeOf[T]()
+	if len(opts) == 0 && c.plainly(elem, to, tag) && c.state().Messages.SendShort(kernel.Bytes(src), to, tag) {
+		return nil
+	}
+	return c.send("Send", kernel.Bytes(src), elem, to, tag, engine.Standard, opts)
 }
 
 // Ssend is a [Send] that returns only after the matching receive has started.
 func Ssend[T any](c *Comm, src []T, to, tag int, opts ...Option) error {
-	return c.send("Ssend", comm.Erase(src), to, tag, engine.Synchronous, opts)
+	return c.send("Ssend", kernel.Bytes(src), comm.SizeOf[T](), to, tag, engine.Synchronous, opts)
 }
 
 // Bsend is a [Send] that never waits for the receive. What cannot leave at once is copied to the
 // send buffer; see [SetSendBuffer].
 func Bsend[T any](c *Comm, src []T, to, tag int, opts ...Option) error {
-	return c.send("Bsend", comm.Erase(src), to, tag, engine.Buffered, opts)
+	return c.send("Bsend", kernel.Bytes(src), comm.SizeOf[T](), to, tag, engine.Buffered, opts)
 }
 
 // Rsend is a [Send] by which the caller promises that the receive is posted. It behaves as Send
 // does, so a broken promise does no harm.
 func Rsend[T any](c *Comm, src []T, to, tag int, opts ...Option) error {
-	return c.send("Rsend", comm.Erase(src), to, tag, engine.Standard, opts)
+	return c.send("Rsend", kernel.Bytes(src), comm.SizeOf[T](), to, tag, engine.Standard, opts)
 }
 
 // Isend starts a [Send]. Any error comes from the request.
 func Isend[T any](c *Comm, src []T, to, tag int, opts ...Option) Request {
-	return c.isend("Isend", comm.Erase(src), to, tag, engine.Standard, opts)
+	elem := comm.SizeOf[T]()
+	if len(opts) == 0 && c.plainly(elem, to, tag) {
+		if h, sent := c.state().Messages.IsendShort(kernel.Bytes(src), to, tag); sent {
+			return Request(h)
+		}
+	}
+	return c.isend("Isend", kernel.Bytes(src), elem, to, tag, engine.Standard, opts)
 }
 
 // Issend starts an [Ssend].
 func Issend[T any](c *Comm, src []T, to, tag int, opts ...Option) Request {
-	return c.isend("Issend", comm.Erase(src), to, tag, engine.Synchronous, opts)
+	return c.isend("Issend", kernel.Bytes(src), comm.SizeOf[T](), to, tag, engine.Synchronous, opts)
 }
 
 // Ibsend starts a [Bsend].
 func Ibsend[T any](c *Comm, src []T, to, tag int, opts ...Option) Request {
-	return c.isend("Ibsend", comm.Erase(src), to, tag, engine.Buffered, opts)
+	return c.isend("Ibsend", kernel.Bytes(src), comm.SizeOf[T](), to, tag, engine.Buffered, opts)
 }
 
 // Irsend starts an [Rsend].
 func Irsend[T any](c *Comm, src []T, to, tag int, opts ...Option) Request {
-	return c.isend("Irsend", comm.Erase(src), to, tag, engine.Standard, opts)
+	return c.isend("Irsend", kernel.Bytes(src), comm.SizeOf[T](), to, tag, engine.Standard, opts)
 }
 
 // SendInit returns a persistent [Send].
@@ -98,7 +109,7 @@ func SetSendBuffer(c *Comm, bytes int) error {
 	return nil
 }
 
-// SetEagerLimit sets the longest message, in bytes, that this rank sends before its receive is
+// SetEagerLimit sets the longest message, in bytes, that this rank may send before its receive is
 // known, and returns the limit before. Longer ones wait for their receive, and can then move with
 // one copy. With -1 every message waits. With math.MaxInt none does, until a receiver holds as
 // much unmatched data as it will. Messages to the rank itself never wait.
@@ -107,20 +118,18 @@ func SetEagerLimit(c *Comm, bytes int) (previous int) {
 	return previous
 }
 
-func (c *Comm) isend(op string, src shape.Buffer, to, tag int, mode engine.Mode, opts []Option) Request {
-	if !c.plainly(&src, to, tag, opts) {
-		if err := c.checkSend(op, &src, to, tag, opts, comm.FromOption); err != nil {
-			return failed(err)
-		}
+func (c *Comm) isend(op string, data []byte, elem, to, tag int, mode engine.Mode, opts []Option) Request {
+	src := shape.Buffer{Data: data, Elem: elem}
+	if err := c.checkSend(op, &src, to, tag, opts, comm.FromOption); err != nil {
+		return failed(err)
 	}
 	return Request(c.state().Messages.Isend(op, &src, to, tag, mode))
 }
 
-func (c *Comm) send(op string, src shape.Buffer, to, tag int, mode engine.Mode, opts []Option) error {
-	if !c.plainly(&src, to, tag, opts) {
-		if err := c.checkSend(op, &src, to, tag, opts, comm.FromOption); err != nil {
-			return err
-		}
+func (c *Comm) send(op string, data []byte, elem, to, tag int, mode engine.Mode, opts []Option) error {
+	src := shape.Buffer{Data: data, Elem: elem}
+	if err := c.checkSend(op, &src, to, tag, opts, comm.FromOption); err != nil {
+		return err
 	}
 	return c.state().Messages.Send(c.context(), op, &src, to, tag, mode)
 }

@@ -84,16 +84,15 @@ func (e effect) modify(memory, out, in []byte) bool {
 
 // move is copy, at the speed of the kernel where the two do not overlap.
 func move(dst, src []byte) {
-	const short = 256
-	if len(src) <= short {
-		copy(dst, src)
+	if len(src) == 8 {
+		*(*[8]byte)(dst) = [8]byte(src)
 	} else {
-		moveLong(dst[:len(src)], src)
+		moveLong(dst, src)
 	}
 }
 
 func moveLong(dst, src []byte) {
-	if sys.Overlap(dst, src) {
+	if sys.Overlap(dst[:len(src)], src) {
 		copy(dst, src)
 	} else {
 		kernel.Copy(dst, src)

@@ -2,6 +2,7 @@ package rma
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/gobench/gobench/runtime/internal/shm"
 	"github.com/gobench/gobench/runtime/internal/spin"
@@ -39,13 +40,16 @@ type targetControl struct {
 	// updating is one more than the target on which this rank is making a single update, or 0.
 	updating atomic.Uint32
 	_        [spacing - 4]byte
+	plea     plea
+	_        [spacing - unsafe.Sizeof(plea{})]byte
 }
 
 // pairControl counts the posts and completes between two ranks, by the writer's side. They share
 // a cache line on purpose: the answer goes out on the line that has just come in.
 type pairControl struct {
 	posts, completes [2]atomic.Uint64
-	_                [shm.LineSize - 32]byte
+	knocked          [2]atomic.Bool // the writer has pleaded for help, and the reader has not looked yet
+	_                [shm.LineSize - 40]byte
 }
 
 func side(writer, reader int) int {

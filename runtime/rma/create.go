@@ -71,10 +71,8 @@ func (w *window) build(c *mpi.Comm, length int, local []byte) error {
 	w.self = &w.targets[c.Rank()]
 	near := w.findNear()
 	var failure error
-	if !w.allocates() || w.spansHosts() {
-		w.server = engine.Attachment[server](e)
-		w.self.id = w.server.add(w)
-	}
+	w.server = engine.Attachment[server](e)
+	w.self.id = w.server.add(w)
 	if !w.allocates() {
 		failure = w.server.reserve(e)
 	}

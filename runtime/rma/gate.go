@@ -51,12 +51,6 @@ func (t *target) leaveGate() { kernel.Publish32(t.window.control.updating, 0) }
 // done nothing, if the general path must do the work or find the error.
 func (t *target) accumulateHere(offset int, src []byte, reducer comm.Reducer) bool {
 	w := t.window
-	if w.word && len(src) == w.elem {
-		var bits [1]uint64
-		copy(kernel.Bytes(bits[:]), src)
-		_, ok := t.updateWord(offset, bits[0], reducer)
-		return ok
-	}
 	combine := kernel.For(reducer.Op(), w.scalar)
 	if len(src) > longestUpdate || w.scalar == kernel.Opaque || reducer.IsUser() || combine == nil {
 		return false
@@ -103,8 +97,7 @@ func (x word) swap(old, next uint64) bool {
 // updateWord is a single update of mapped memory. It reports false as accumulateHere does.
 func (t *target) updateWord(offset int, operand uint64, reducer comm.Reducer) (old uint64, ok bool) {
 	w, op := t.window, reducer.Op()
-	combine := kernel.For(op, w.scalar)
-	if reducer.IsUser() || combine == nil || !t.passGate() {
+	if reducer.IsUser() || op != kernel.Sum && kernel.For(op, w.scalar) == nil || !t.passGate() {
 		return 0, false
 	}
 	x := t.wordAt(offset)
@@ -122,7 +115,7 @@ func (t *target) updateWord(offset int, operand uint64, reducer comm.Reducer) (o
 		for done := false; !done; done = x.swap(old, w.cell[0]) {
 			old = x.load()
 			w.cell = [2]uint64{old, operand}
-			combine(next, next, with)
+			kernel.For(op, w.scalar)(next, next, with)
 		}
 	}
 	t.leaveGate()

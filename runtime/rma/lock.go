@@ -1,6 +1,7 @@
 package rma
 
 import (
+	"cmp"
 	"fmt"
 	"sync/atomic"
 
@@ -94,33 +95,37 @@ func (t *target) unlock(mode LockMode) {
 // may hold locks on several targets, and one on each; lock them in ascending order to rule out
 // deadlock. The lock belongs to the rank, not to a goroutine. [Epoch.Unlock] ends the epoch.
 func (w *Window[T]) Lock(target int, mode LockMode) (Epoch[T], error) {
-	id, err := w.lock(target, mode)
-	if err != nil {
-		return Epoch[T]{}, w.fail("Lock", target, err)
-	}
-	return Epoch[T]{&w.window, id}, nil
+	opened, id, err := w.lock(target, mode)
+	return Epoch[T]{opened, id}, err
 }
 
-func (w *window) lock(target int, mode LockMode) (epochID, error) {
-	if err := comm.CheckRank("target", target, len(w.targets)); err != nil {
-		return 0, err
-	}
-	if mode != Exclusive && mode != Shared {
-		return 0, comm.Invalid("the mode is neither Exclusive nor Shared")
+func (w *window) lock(target int, mode LockMode) (*window, epochID, error) {
+	if uint(target) >= uint(len(w.targets)) || mode != Exclusive && mode != Shared {
+		return nil, 0, w.refuseLock(target)
 	}
 	t := &w.targets[target]
 	w.mu.Lock()
 	if t.open.Load() != 0 || w.open.Load() != 0 || w.access != 0 || w.freed.Load() || w.meeting.Load() != 0 {
 		if err := w.makeWayForLock(t); err != nil {
 			w.mu.Unlock()
-			return 0, err
+			return nil, 0, w.fail("Lock", target, err)
 		}
 	}
 	id := w.newEpoch(epochKind(mode), target)
 	publish(&t.open, id)
 	w.locks++
 	w.mu.Unlock()
-	return id, t.lock(mode)
+	if w.spansHosts() {
+		return w, id, w.fail("Lock", target, t.lock(mode))
+	}
+	if before := t.shared.lock.request(mode); !t.shared.lock.granted(mode, before) {
+		return w, id, w.fail("Lock", target, t.awaitLock(mode, before))
+	}
+	return w, id, nil
+}
+
+func (w *window) refuseLock(target int) error {
+	return w.fail("Lock", target, cmp.Or(comm.CheckRank("target", target, len(w.targets)), comm.Invalid("the mode is neither Exclusive nor Shared")))
 }
 
 func (w *window) makeWayForLock(t *target) error {

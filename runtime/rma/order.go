@@ -150,16 +150,19 @@ func (e extent) holds(offset, n int) bool {
 
 func (x *transfer) run() (err error) {
 	t, elem := x.target, x.src.Elem
-	if t.mapped >= 0 && !x.action.updates() {
+	whole := shape.Run{Offset: x.offset, Len: x.size, Stride: x.size, Count: 1}
+	switch {
+	case x.size >= leastHelped && x.remote == nil && x.src.Shape == nil && x.dst.Shape == nil && t.canBeHelped(x.effect):
+		return x.runHelped(whole)
+	case t.mapped >= 0 && !x.action.updates():
 		return x.copyHere()
-	}
-	if x.remote == nil {
-		return x.runPieces(shape.Run{Offset: x.offset, Len: x.size, Stride: x.size, Count: 1}, 0)
+	case x.remote == nil:
+		return x.runPieces(whole, 0, 0)
 	}
 	at := 0
 	x.remote.Runs(elem, 0, x.size, func(run shape.Run) bool {
 		run.Offset += x.offset
-		err = x.runPieces(run, at)
+		err = x.runPieces(run, at, 0)
 		at += run.Len * run.Count
 		return err == nil
 	})
@@ -187,9 +190,10 @@ func (x *transfer) copyHere() error {
 	return nil
 }
 
-// runPieces does one run of the target's layout, which starts at a position of the packed data.
-func (x *transfer) runPieces(run shape.Run, at int) error {
-	for done := 0; done < run.Len*run.Count; {
+// runPieces does one run of the target's layout, which starts at a position of the packed data,
+// but for its first done bytes.
+func (x *transfer) runPieces(run shape.Run, at, done int) error {
+	for done < run.Len*run.Count {
 		var n int
 		var err error
 		switch t := x.target; {

@@ -52,6 +52,7 @@ func answeredStamp(number uint64) uint64 { return 2*number + 1 }
 
 // server answers other ranks' calls on this rank's private windows, whenever the rank makes progress.
 type server struct {
+	engine  *engine.Engine
 	inboxes atomic.Pointer[[]inbox] // nil while there is no window
 
 	mu      spin.Mutex
@@ -60,6 +61,7 @@ type server struct {
 
 	held []*far // origins whose notes wait, guarded by the engine's lock
 
+	install  sync.Once
 	setUp    sync.Mutex
 	reserved bool
 	callers  map[int]*caller // by world rank
@@ -72,7 +74,10 @@ type inbox struct {
 }
 
 func (s *server) add(w *window) (id uint32) {
-	w.channel.Engine.SetService(s)
+	s.install.Do(func() {
+		s.engine = w.channel.Engine
+		s.engine.SetService(s)
+	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if last := len(s.freeIDs) - 1; last >= 0 {
@@ -82,6 +87,14 @@ func (s *server) add(w *window) (id uint32) {
 	}
 	s.windows = append(s.windows, w)
 	return uint32(len(s.windows) - 1)
+}
+
+// window returns the window with an id, if it is in use. The caller holds s.mu.
+func (s *server) window(id uint32) *window {
+	if int(id) >= len(s.windows) || s.windows[id] == nil || !s.windows[id].ready.Load() {
+		return nil
+	}
+	return s.windows[id]
 }
 
 func (s *server) remove(id uint32) {

@@ -20,11 +20,13 @@ func (t *target) holds(offset, n int) bool {
 	return offset >= 0 && n <= t.mapped-offset && offset <= t.mapped
 }
 
+func short[T any](s []T) bool { return len(s)*int(unsafe.Sizeof(s[0])) < leastHelped }
+
 // Put writes src to a target's memory, from offset on. With [mpi.From] it reads src through a
 // layout, and with [mpi.Into] it writes the target through one that starts at offset. Both sides
 // must select as many elements.
 func (e Epoch[T]) Put(src []T, target, offset int, opts ...mpi.Option) error {
-	if t := e.w.covered(e.id, target); t != nil && len(opts) == 0 && t.holds(offset, len(src)) {
+	if t := e.w.covered(e.id, target); t != nil && len(opts) == 0 && t.holds(offset, len(src)) && short(src) {
 		move(t.memory[offset*int(unsafe.Sizeof(src[0])):], kernel.Bytes(src))
 		return nil
 	}
@@ -34,7 +36,7 @@ func (e Epoch[T]) Put(src []T, target, offset int, opts ...mpi.Option) error {
 // Get reads a target's memory, from offset on, into dst. With [mpi.From] it reads the target
 // through a layout that starts at offset, and with [mpi.Into] it writes dst through one.
 func (e Epoch[T]) Get(dst []T, target, offset int, opts ...mpi.Option) error {
-	if t := e.w.covered(e.id, target); t != nil && len(opts) == 0 && t.holds(offset, len(dst)) {
+	if t := e.w.covered(e.id, target); t != nil && len(opts) == 0 && t.holds(offset, len(dst)) && short(dst) {
 		bytes := kernel.Bytes(dst)
 		move(bytes, t.memory[offset*int(unsafe.Sizeof(dst[0])):][:len(bytes)])
 		return nil
@@ -46,9 +48,16 @@ func (e Epoch[T]) Get(dst []T, target, offset int, opts ...mpi.Option) error {
 // src. The operation must be a built-in one. It takes the options of [Epoch.Put].
 func (e Epoch[T]) Accumulate(src []T, target, offset int, op mpi.Op[T], opts ...mpi.Option) error {
 	reducer := comm.Reducer(op())
-	if t := e.w.covered(e.id, target); t != nil && len(opts) == 0 && t.holds(offset, len(src)) &&
-		t.accumulateHere(offset, kernel.Bytes(src), reducer) {
-		return nil
+	if t := e.w.covered(e.id, target); t != nil && len(opts) == 0 && t.holds(offset, len(src)) {
+		var done bool
+		if len(src) == 1 && e.w.word {
+			_, done = t.updateWord(offset, toBits(src[0]), reducer)
+		} else {
+			done = t.accumulateHere(offset, kernel.Bytes(src), reducer)
+		}
+		if done {
+			return nil
+		}
 	}
 	return e.w.transfer(&order{"Accumulate", accumulate, e.id, target, offset, reducer, nil}, nil, kernel.Bytes(src), opts)
 }

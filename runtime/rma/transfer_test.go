@@ -256,3 +256,38 @@ func TestWindowOnASubCommunicator(t *testing.T) {
 		})
 	}
 }
+
+// Two ranks have a core each, so the target helps whenever it is quick enough.
+func TestLongTransfersThatTheTargetShares(t *testing.T) {
+	const n = 300_001
+	for _, config := range []testjob.Config{testjob.Default, testjob.Flaky} {
+		for _, kind := range []string{"allocate", "create", "dynamic"} {
+			config.Run(t, 2, func(world *mpi.Comm) error {
+				f := open[int64](world, kind, (n+2)*world.Rank())
+				got, want := make([]int64, n), make([]int64, n+2)
+				for round := range 3 {
+					src := series(round, n)
+					for _, transfer := range []func(rma.Epoch[int64]) error{
+						func(e rma.Epoch[int64]) error { return e.Put(src, 1, f.base+1) },
+						func(e rma.Epoch[int64]) error { return e.Accumulate(src, 1, f.base+1, mpi.Sum) },
+						func(e rma.Epoch[int64]) error { return e.Get(got, 1, f.base+1) },
+					} {
+						if e := expect.Value(f.Fence()); world.Rank() == 0 {
+							expect.OK(transfer(e))
+						}
+					}
+					expect.Value(f.Fence())
+					for i, x := range src {
+						want[i+1] = 2 * x
+					}
+					if world.Rank() == 0 {
+						expect.Same(got, want[1:n+1])
+					} else {
+						expect.Same(f.local, want)
+					}
+				}
+				return f.Free()
+			})
+		}
+	}
+}

@@ -28,6 +28,10 @@ var errMalformed = fmt.Errorf("%w: a one-sided call that no window here can take
 
 // Receive implements [engine.Service].
 func (s *server) Receive(from int, bytes []byte) error {
+	if s.engine.Neighbour(from) != nil {
+		s.answerKnock(from, bytes)
+		return nil
+	}
 	if len(bytes) < noteSize {
 		return errMalformed
 	}
@@ -56,10 +60,10 @@ func (s *server) Receive(from int, bytes []byte) error {
 func (s *server) farOf(id uint32, from int) *far {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if int(id) >= len(s.windows) || s.windows[id] == nil || !s.windows[id].ready.Load() {
+	w := s.window(id)
+	if w == nil {
 		return nil
 	}
-	w := s.windows[id]
 	if rank := w.channel.Group.Position(from); rank != group.None {
 		return w.targets[rank].far
 	}

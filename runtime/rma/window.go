@@ -60,7 +60,7 @@ type window struct {
 	// meetingComm serves the meetings of a large window over several hosts.
 	meetingComm *mpi.Comm
 	leavers     [1]int
-	ready       atomic.Bool   // for far origins' notes
+	ready       atomic.Bool   // for notes
 	met         atomic.Uint64 // meetings that are over
 	self        *target
 	kind        Kind
@@ -71,7 +71,7 @@ type window struct {
 	segment *shm.Segment
 	control control
 	cell    [2]uint64 // operands of a single update, guarded by control.updating
-	server  *server   // nil unless other ranks call on this one
+	server  *server
 	// attached holds the regions of a dynamic window in the order of self.regions, and is
 	// guarded by this rank's gate.
 	attached   [][]byte
@@ -103,6 +103,8 @@ type target struct {
 	pair   *pairControl
 	starts atomic.Uint64 // how often this rank has named it in Start
 	posts  atomic.Uint64 // and in Post
+
+	share int // of a long transfer that it is offered; guarded by this rank's plea
 
 	// The rest serves a target whose memory is private to it.
 	regions   *regionTable
@@ -205,9 +207,7 @@ func (w *window) free() error {
 }
 
 func (w *window) release() error {
-	if w.server != nil {
-		w.server.remove(w.self.id)
-	}
+	w.server.remove(w.self.id)
 	var err error
 	if w.meetingComm != nil {
 		err = w.meetingComm.Free()

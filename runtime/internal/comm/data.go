@@ -12,13 +12,18 @@ import (
 // ErrElement is the error for an element type that cannot be sent.
 var ErrElement = fmt.Errorf("%w: elements must have a size, and hold no pointers, strings, slices, maps or interfaces", engine.ErrType)
 
-// Erase returns the memory of a slice. Elem is zero if the element type cannot be sent.
-func Erase[T any](s []T) shape.Buffer {
-	if _, ok := kernel.TypeOf[T](); !ok {
-		return shape.Buffer{}
+// SizeOf returns the size of an element, or 0 if its type cannot be sent.
+func SizeOf[T any]() int {
+	var element *T
+	if _, ok := kernel.TypeOf[T](); ok {
+		return int(unsafe.Sizeof(*element))
 	}
-	return shape.Buffer{Data: kernel.Bytes(s), Elem: int(unsafe.Sizeof(s[0]))}
+	return 0
 }
+
+// Erase returns the memory of a slice. Elem is zero if the element type cannot be sent. The result
+// is too large for registers, so the shortest paths build theirs in place.
+func Erase[T any](s []T) shape.Buffer { return shape.Buffer{Data: kernel.Bytes(s), Elem: SizeOf[T]()} }
 
 // LaySource applies a layout, which may be nil, to an erased slice that will be read.
 func LaySource(b *shape.Buffer, s *shape.Shape) error {

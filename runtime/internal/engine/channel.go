@@ -95,48 +95,6 @@ func (c *Channel) Irecv(op string, dst *shape.Buffer, from, tag int) Handle {
 	return h
 }
 
-// Recv is Irecv and Wait.
-func (c *Channel) Recv(ctx context.Context, op string, dst *shape.Buffer, from, tag int) (Status, error) {
-	e := c.Engine
-	e.mu.Lock()
-	if from >= 0 && e.posted.count+e.unexpected.count == 0 {
-		if status, ok := c.receiveNext(dst, from, tag); ok {
-			e.Unlock()
-			return status, nil
-		}
-	}
-	h := c.handle(c.receive(op, dst, from, tag, nil))
-	e.Unlock()
-	return h.Wait(ctx)
-}
-
-// receiveNext takes the peer's next frame straight from the link, if it comes soon and is a
-// whole message for this receive. With both queues empty nothing else can match first.
-func (c *Channel) receiveNext(dst *shape.Buffer, from, tag int) (Status, bool) {
-	e := c.Engine
-	p := &e.peers[c.Group.Members()[from]]
-	if p.link == nil || p.stream != nil || len(e.stalled) > 0 || e.anyRevoked.Load() {
-		return Status{}, false
-	}
-	header, payload := p.link.Peek()
-	for patience := e.pacing.burst.Load(); header == nil; patience-- {
-		if patience == 0 {
-			return Status{}, false
-		}
-		header, payload = p.link.Peek()
-	}
-	n := len(payload)
-	if header.Kind != kindEager || header.Context != c.Context || int(header.Tag) != tag && tag != AnyTag ||
-		int(header.Length) != n || n > dst.Len() || n%dst.Elem != 0 {
-		return Status{}, false
-	}
-	status := Status{from, int(header.Tag), n / dst.Elem}
-	dst.WriteAt(payload, 0)
-	p.link.Release()
-	e.repay(p, n)
-	return status, true
-}
-
 // Fail wraps a cause in an error of this channel's rank.
 func (c *Channel) Fail(op string, peer, tag int, cause error) error {
 	return &Error{Op: op, Rank: c.Rank, Peer: peer, Tag: tag, Err: cause}

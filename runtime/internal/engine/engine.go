@@ -23,7 +23,8 @@ type Limits struct {
 	Eager int
 	// SharedEager takes its place for a message in a shared buffer, if it is lower.
 	SharedEager int
-	// SingleCopy is the shortest message that goes straight from one private buffer to another.
+	// SingleCopy is the shortest message that always goes straight from one private buffer to
+	// another. Shorter ones do where that is faster, even below Eager; see singleCopyPlace.
 	SingleCopy int
 	// Split is the shortest single copy of which the sender is offered half.
 	Split int
@@ -43,7 +44,7 @@ func DefaultLimits(ranks int) Limits {
 	return Limits{
 		Eager:       64 << 10,
 		SharedEager: 4 << 10,
-		SingleCopy:  256 << 10,
+		SingleCopy:  128 << 10,
 		Split:       16 << 10,
 		Stride:      2 << 20,
 		Credit:      min(16<<20, max(128<<10, 64<<20/ranks)),
@@ -99,11 +100,13 @@ type Engine struct {
 	service    Service
 	polls      uint32
 
-	requests pool[request]
-	messages pool[message]
-	tasks    pool[task]
-	handles  handleTable
+	spare      *request
+	spareCount int
+	messages   pool[message]
+	tasks      pool[task]
+	handles    handleTable
 
+	huge        hugePages
 	sendBuffer  struct{ size, used int }
 	revoked     map[uint64]struct{}
 	anyRevoked  atomic.Bool
@@ -125,13 +128,18 @@ type peer struct {
 	expected  int            // bytes still to come of the message under way on a stream
 	lastIsend time.Duration
 
-	replies []frame       // control frames that found no room; they go first
-	backlog fifo[request] // sends with frames still to write
-	stalled bool
-	credit  int // eager bytes that we may still send
-	owed    int // eager bytes matched since we last returned credit
-	offered uint64
-	offers  map[uint32]*message // unexpected ones, by their sender's number
+	replies                     []frame       // control frames that found no room; they go first
+	backlog                     fifo[request] // sends with frames still to write
+	stalled                     bool
+	credit                      int       // eager bytes that we may still send
+	owed                        int       // eager bytes matched since we last returned credit
+	ring                        *shm.Link // the link, if it is another rank of this host
+	bell                        *shm.Bell
+	shortLimit                  int
+	offered                     uint64
+	lent                        int // sends that it has been offered for a single copy
+	frames, retries, slowFrames uint32
+	offers                      map[uint32]*message // unexpected ones, by their sender's number
 
 	// Exactly one of these takes the data frames that continue a message.
 	filling *request
@@ -156,13 +164,15 @@ func New(config Config) *Engine {
 			p.link, p.maxFrame = p.stream, p.stream.MaxPayload()
 			continue
 		}
-		p.local, p.neighbour = locals, e.host.Neighbour(locals)
+		p.local, p.neighbour, p.bell = locals, e.host.Neighbour(locals), e.host.Neighbour(locals).Bell()
 		if locals++; rank != e.rank {
-			p.link, p.maxFrame = &p.neighbour.Link, p.neighbour.Link.MaxPayload()
+			p.ring = &p.neighbour.Link
+			p.link, p.maxFrame = p.ring, p.ring.MaxPayload()
 			e.near = append(e.near, p)
 		}
 	}
-	e.bell = e.Neighbour(e.rank).Bell()
+	e.setShortLimits()
+	e.bell = e.peers[e.rank].bell
 	if len(e.peers) > 1 {
 		go e.attend()
 	}
@@ -229,6 +239,7 @@ func (e *Engine) Adjust(change func(*Limits)) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	change(&e.limits)
+	e.setShortLimits()
 }
 
 // SetService installs the rank's service.

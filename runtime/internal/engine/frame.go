@@ -18,7 +18,7 @@ const (
 	kindAttached                       // an offer that holds its data after the terms
 	kindAccept                         // send Length bytes through the link
 	kindData                           // the first data for the receive in Tag
-	kindShare                          // write Length bytes into the receive buffer, if you claim the ticket in Context
+	kindShare                          // write Length bytes into the receive buffer, uncached if Tag says so, if you claim the ticket in Context
 	kindShared                         // Length bytes are written, or none could be
 	kindTaken                          // the send is complete
 	kindCancel                         // withdraw this offer if it is unmatched

@@ -89,10 +89,11 @@ func (c *chain[T]) remove(e *entry[T], link int) {
 // once each, which keeps matching at constant cost on average. Every indexed entry is older
 // than every recent one.
 type queue[T any] struct {
-	recent chain[T]
-	index  map[envelope]chain[T]
-	count  int
-	moved  uint64
+	recent  chain[T]
+	index   map[envelope]chain[T]
+	count   int
+	indexed int
+	moved   uint64
 	// forms counts the index's entries by the wildcards of their key. A message is filed under
 	// all four patterns that accept it, and a receive under its own.
 	forms [patternCount]int
@@ -111,6 +112,20 @@ func (q *queue[T]) remove(e *entry[T], isMessage bool) {
 		q.recent.remove(e, 0)
 	} else {
 		q.refile(e, isMessage, -1)
+		q.indexed--
+	}
+	e.where = unqueued
+	q.count--
+}
+
+// removeOldest is remove for the head of a queue with nothing indexed.
+func (q *queue[T]) removeOldest() {
+	e := q.recent.head
+	next := e.links[0].next
+	if q.recent.head = next; next == nil {
+		q.recent.tail = nil
+	} else {
+		next.links[0].prev = nil
 	}
 	e.where = unqueued
 	q.count--
@@ -144,13 +159,14 @@ func (q *queue[T]) indexOldest(isMessage bool) {
 	e := q.recent.head
 	q.recent.remove(e, 0)
 	q.moved++
+	q.indexed++
 	e.where, e.age = indexed, q.moved
 	q.refile(e, isMessage, +1)
 }
 
 // findReceive returns the oldest receive that accepts a message.
 func (q *queue[T]) findReceive(message envelope) (found *entry[T]) {
-	if len(q.index) > 0 {
+	if q.indexed > 0 {
 		for w, count := range q.forms {
 			if count == 0 {
 				continue
@@ -173,7 +189,7 @@ func (q *queue[T]) findReceive(message envelope) (found *entry[T]) {
 
 // findMessage returns the oldest message that a pattern accepts.
 func (q *queue[T]) findMessage(pattern envelope) (found *entry[T]) {
-	if len(q.index) > 0 {
+	if q.indexed > 0 {
 		if found = q.index[pattern].head; found != nil {
 			return found
 		}

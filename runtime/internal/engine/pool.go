@@ -5,6 +5,9 @@ import (
 	"sync"
 )
 
+// mostSpare is how many values of a kind are kept for reuse.
+const mostSpare = 16 << 10
+
 // pool keeps a bounded number of values for reuse, under the engine's lock.
 type pool[T any] struct{ spare []*T }
 
@@ -19,8 +22,7 @@ func (p *pool[T]) get() *T {
 }
 
 func (p *pool[T]) put(value *T) {
-	const most = 16 << 10
-	if len(p.spare) < most {
+	if len(p.spare) < mostSpare {
 		p.spare = append(p.spare, value)
 	}
 }

@@ -36,7 +36,7 @@ func (e *Engine) progress(awaited *peer, thorough bool) (worked bool) {
 	thorough = thorough || e.polls%sweepPeriod == 0
 	if thorough || awaited == nil || len(e.near) < fewPeers {
 		for _, p := range e.near {
-			worked = e.drain(p) || worked
+			worked = p.ring.Arrived() && e.drain(p) || worked
 		}
 	} else if awaited.stream == nil {
 		worked = e.drain(awaited)
@@ -68,25 +68,23 @@ func (e *Engine) readFrom(p *peer) bool {
 	return e.drain(p)
 }
 
-// drain handles the frames that a peer has sent. It stops once the last posted receive is
+// drain handles the frames in a neighbour's ring. It stops once the last posted receive is
 // matched: what follows is cheaper to take when its receive has come.
 func (e *Engine) drain(p *peer) bool {
 	const most = 64
-	for count := range most {
-		header, payload := p.link.Peek()
-		if header == nil {
-			return count > 0
-		}
-		if p.stream != nil && !e.admit(p, header, payload) {
-			return false
-		}
-		received := e.handle(p, header, payload)
-		p.link.Release()
-		if received && e.posted.count == 0 && p.filling == nil {
+	count := 0
+	for ring := p.ring; count < most && ring.Arrived(); {
+		header, payload := ring.Peek()
+		received := e.deliverShort(p, header, payload) || e.handle(p, header, payload)
+		ring.Release()
+		if count++; received && e.posted.count == 0 && p.filling == nil {
 			break
 		}
 	}
-	return true
+	if count > 0 {
+		e.bell.Ring() // another goroutine may sleep on what deliverShort completed
+	}
+	return count > 0
 }
 
 // handle acts on one frame, and reports whether that went to a receive.
@@ -98,8 +96,12 @@ func (e *Engine) handle(p *peer, header *wire.Header, payload []byte) bool {
 		e.fill(p, e.handles.get(uint32(header.Tag)), payload)
 		return true
 	case kindMore:
-		if p.filling != nil {
-			e.fill(p, p.filling, payload)
+		if r := p.filling; r != nil {
+			if p.stream == nil {
+				e.fillFromRing(p, r, payload)
+			} else {
+				e.fill(p, r, payload)
+			}
 			return true
 		}
 		if p.keeping != nil { // nil if the message was discarded

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"github.com/gobench/gobench/runtime/internal/kernel"
 	"github.com/gobench/gobench/runtime/internal/shape"
 	"github.com/gobench/gobench/runtime/internal/wire"
 )
@@ -83,7 +84,8 @@ func (c *Channel) receive(op string, dst *shape.Buffer, from, tag int, reduction
 	}
 	e := c.Engine
 	r := c.newRequest(op, from, tag)
-	r.receive, r.buffer, r.reduction = true, *dst, reduction
+	r.receive, r.reduction = true, reduction
+	r.buffer.Set(dst)
 	if e.anyRevoked.Load() && e.isRevoked(c.Context) {
 		e.complete(r, ErrRevoked)
 		return r
@@ -97,9 +99,13 @@ func (c *Channel) receive(op string, dst *shape.Buffer, from, tag int, reduction
 			return r
 		}
 	}
-	r.phase, r.entry.envelope = posted, pattern
-	e.posted.add(&r.entry)
+	e.post(r, pattern.context, pattern.source, pattern.tag)
 	return r
+}
+
+func (e *Engine) post(r *request, context uint64, source, tag int32) {
+	r.phase, r.entry.context, r.entry.source, r.entry.tag = posted, context, source, tag
+	e.posted.add(&r.entry)
 }
 
 // matchReceive takes the receive for a message off the queue, or returns nil.
@@ -162,10 +168,18 @@ func (e *Engine) filled(p *peer, r *request, n int) {
 
 // store puts data at a position of the message into the receive buffer. Calls come in order.
 func (r *request) store(data []byte, at int) {
-	if r.reduction == nil {
+	switch {
+	case r.uncached:
+		kernel.CopyStream(r.buffer.Data[at:], data)
+	case r.reduction == nil:
 		r.buffer.WriteAt(data, at)
-		return
+	default:
+		r.reducePieces(data, at)
 	}
+}
+
+// reducePieces carries an element that two pieces share from one to the next.
+func (r *request) reducePieces(data []byte, at int) {
 	elem := r.buffer.Elem
 	if begun := at % elem; begun > 0 {
 		n := copy(r.scratch.Bytes[begun:], data)

@@ -78,7 +78,7 @@ func (e *Engine) readStreams() (worked bool) {
 	worked = e.remote.network.Flush()
 	for _, rank := range e.remote.network.Ready() {
 		p := &e.peers[rank]
-		if p.stream.Rest() == 0 && e.drain(p) {
+		if e.drainStream(p) {
 			worked = true
 		}
 		if p.stream.Rest() > 0 && e.Err() == nil && e.readRest(p) {
@@ -86,6 +86,22 @@ func (e *Engine) readStreams() (worked bool) {
 		}
 	}
 	return worked
+}
+
+// drainStream is drain for a stream, whose frames must be checked.
+func (e *Engine) drainStream(p *peer) bool {
+	const most = 64
+	for count := range most {
+		header, payload := p.stream.Peek()
+		if header == nil || !e.admit(p, header, payload) {
+			return count > 0
+		}
+		received := e.handle(p, header, payload)
+		if p.stream.Release(); received && e.posted.count == 0 {
+			break
+		}
+	}
+	return true
 }
 
 // readRest takes more of a lent payload, straight into its buffer where that is one piece.

@@ -11,6 +11,7 @@ import (
 // the sender, which is offered half of the work and gets it only if it claims it in time.
 func (e *Engine) takeOffer(p *peer, r *request, offer *terms) {
 	r.from, r.partner, r.source, r.length, r.shared, r.broken = p, offer.send, offer.place, r.wanted, 0, false
+	r.uncached = p.ring != nil && e.outlastsCache(r)
 	switch {
 	case r.length == 0:
 		e.settle(r)
@@ -26,7 +27,7 @@ func (e *Engine) copiesDirectly(r *request) bool {
 	if r.source.shared != 0 {
 		return r.from.neighbour.View(r.source.shared, r.length) != nil
 	}
-	return r.source.address != 0 && r.plain() && r.length >= e.limits.SingleCopy && r.from.neighbour.Reachable()
+	return r.source.address != 0 && r.plain() && r.from.neighbour.Reachable() && !e.prefersRing(r)
 }
 
 // plain reports whether a receive's data is simply copied to one place.
@@ -64,32 +65,46 @@ func (e *Engine) copyNext() {
 
 func (e *Engine) copyRange(r *request, start, end int) {
 	p := r.from
-	dst := e.placeOf(p, &r.buffer)
+	dst := place{sys.Address(r.buffer.Data), e.host.Heap.Locate(r.buffer.Data)}
 	if !e.splits(r, dst, end-start) {
 		r.pull(start, end)
 		return
 	}
+	if start == 0 {
+		e.Carry(r.buffer.Data[:r.length])
+	}
+	// The lower rank takes the first half whichever way the data goes, so that buffers which serve
+	// in both directions do not change caches.
 	middle := start + (end-start)/2&^(shm.LineSize-1)
+	own, theirs := [2]int{start, middle}, [2]int{middle, end}
+	if e.rank > p.rank {
+		own, theirs = theirs, own
+	}
 	e.handles.add(r)
 	p.offered++
+	var uncached int32
+	if r.uncached {
+		uncached = 1
+	}
 	e.reply(p, frame{
-		wire.Header{Kind: kindShare, Context: p.offered, Length: int64(end - middle)},
-		terms{r.partner, r.id, dst, int64(middle)},
+		wire.Header{Kind: kindShare, Tag: uncached, Context: p.offered, Length: int64(theirs[1] - theirs[0])},
+		terms{r.partner, r.id, dst, int64(theirs[0])},
 	})
-	r.pull(start, middle)
-	if p.neighbour.Link.Offered().Move(p.offered-1, p.offered) {
-		r.pull(middle, end)
+	r.pull(own[0], own[1])
+	if p.ring.Offered().Move(p.offered-1, p.offered) {
+		r.pull(theirs[0], theirs[1])
 	} else {
 		r.shared++
 	}
 }
 
-// splits reports whether the sender's help is worth asking for.
+// splits reports whether the sender's help is worth asking for. It is not while the sender has
+// messages of ours to copy.
 func (e *Engine) splits(r *request, dst place, n int) bool {
-	if !r.plain() || e.Crowded() || n < e.limits.Split {
+	if !r.plain() || e.Crowded() || n < e.limits.Split || r.from.lent > 0 {
 		return false
 	}
-	return dst.shared != 0 || n >= e.limits.SingleCopy && r.from.neighbour.Reachable()
+	return dst.shared != 0 || r.from.neighbour.Reachable() && (r.source.shared == 0 || n >= e.limits.SingleCopy)
 }
 
 func (r *request) pull(start, end int) {
@@ -119,7 +134,7 @@ func (e *Engine) settle(r *request) {
 
 // share does the sender's half of a stride, unless the receiver has done it meanwhile.
 func (e *Engine) share(p *peer, header *wire.Header, t *terms) {
-	if ticket := header.Context; !p.neighbour.Link.Asked().Move(ticket-1, ticket) {
+	if ticket := header.Context; !p.ring.Asked().Move(ticket-1, ticket) {
 		return
 	}
 	offset, n := int(t.offset), int(header.Length)
@@ -128,10 +143,15 @@ func (e *Engine) share(p *peer, header *wire.Header, t *terms) {
 	if t.shared != 0 {
 		view = p.neighbour.View(t.shared.Add(offset), n)
 	}
-	if view != nil {
+	switch {
+	case view == nil:
+		if _, err := p.neighbour.Write(t.span(offset, n), src); err != nil {
+			n = 0
+		}
+	case header.Tag != 0:
+		kernel.CopyStream(view, src)
+	default:
 		kernel.Copy(view, src)
-	} else if _, err := p.neighbour.Write(t.span(offset, n), src); err != nil {
-		n = 0
 	}
 	e.reply(p, frame{wire.Header{Kind: kindShared, Length: int64(n)}, terms{receive: t.receive}})
 }

@@ -29,19 +29,20 @@ const (
 type request struct {
 	// state is even while the operation runs, and odd from its completion until its result is
 	// taken. It never returns to an earlier value.
-	state   atomic.Uint64
-	engine  *Engine
-	channel *Channel
-	op      string
-	phase   phase
-	mode    Mode
-	parked  bool
-	broken  bool // a single copy failed, so the data must come through the link
-	receive bool
-	id      uint32
-	partner uint32 // the number of the other side's request
-	peer    int    // as the caller named it, or the sender once matched
-	tag     int
+	state    atomic.Uint64
+	engine   *Engine
+	channel  *Channel
+	op       string
+	phase    phase
+	mode     Mode
+	parked   bool
+	broken   bool // a single copy failed, so the data must come through the link
+	uncached bool // the receive buffer is written around the caches
+	receive  bool
+	id       uint32
+	partner  uint32 // the number of the other side's request
+	peer     int    // as the caller named it, or the sender once matched
+	tag      int
 
 	buffer shape.Buffer
 	length int // of the message, in bytes
@@ -59,22 +60,28 @@ type request struct {
 
 	entry    entry[request]
 	wake     chan struct{}
-	siblings struct{ prev, next *request } // while parked
+	siblings struct{ prev, next *request } // while parked, or spare
 }
 
 func (e *Engine) spareRequest() *request {
-	r := e.requests.get()
-	if r.engine == nil { // stale handles read this field without the lock
-		r.engine, r.entry.item = e, r
+	r := e.spare
+	if r == nil {
+		r = &request{engine: e}
+		r.entry.item = r
+		return r
 	}
-	r.receive = false
+	e.spare = r.siblings.next
+	e.spareCount--
 	return r
+}
+
+func (r *request) describe(c *Channel, op string, peer, tag int) {
+	r.channel, r.op, r.peer, r.tag, r.wanted, r.moved = c, op, peer, tag, 0, 0
 }
 
 func (c *Channel) newRequest(op string, peer, tag int) *request {
 	r := c.Engine.spareRequest()
-	r.channel, r.op, r.peer, r.tag = c, op, peer, tag
-	r.wanted, r.moved = 0, 0
+	r.describe(c, op, peer, tag)
 	return r
 }
 
@@ -88,6 +95,9 @@ func (e *Engine) complete(r *request, err error) {
 	}
 	if r.id != 0 {
 		e.handles.remove(r)
+		if !r.receive && r.source.address != 0 {
+			r.from.lent--
+		}
 	}
 	if r.scratch != nil {
 		r.scratch.Return()
@@ -110,15 +120,21 @@ func (e *Engine) complete(r *request, err error) {
 }
 
 func (e *Engine) recycle(r *request) {
-	kernel.Publish64(&r.state, r.state.Load()|1+1)
-	r.buffer.Data, r.mode = nil, Standard
-	if r.reduction != nil || r.parent != nil || r.err != nil {
-		r.reduction, r.parent, r.err = nil, nil, nil
-	}
+	r.reduction, r.parent, r.err, r.mode, r.uncached = nil, nil, nil, Standard, false
 	if len(r.wake) > 0 { // its goroutine has yet to take that, and no other may
 		r.wake = nil
 	}
-	e.requests.put(r)
+	e.release(r)
+}
+
+// release is recycle for a request that needs no cleaning up.
+func (e *Engine) release(r *request) {
+	kernel.Publish64(&r.state, r.state.Load()|1+1)
+	r.buffer.Data, r.receive = nil, false
+	if e.spareCount < mostSpare {
+		r.siblings.next, e.spare = e.spare, r
+		e.spareCount++
+	}
 }
 
 // take returns the result of a complete request, and recycles it.
@@ -148,7 +164,7 @@ type Handle struct {
 func (c *Channel) Succeeded() Handle {
 	c.Engine.mu.Lock()
 	defer c.Engine.mu.Unlock()
-	return c.handle(nil)
+	return c.Engine.succeeded()
 }
 
 // Failed returns an operation that could not start. Its result is err as it stands.
@@ -161,10 +177,16 @@ func Failed(err error) Handle {
 // handle takes nil for an operation that needed no request of its own.
 func (c *Channel) handle(r *request) Handle {
 	if r == nil {
-		r = c.Engine.spareRequest()
-		kernel.Publish64(&r.state, r.state.Load()|1)
+		return c.Engine.succeeded()
 	}
 	return r.handle()
+}
+
+func (e *Engine) succeeded() Handle {
+	r := e.spareRequest()
+	state := r.state.Load()
+	kernel.Publish64(&r.state, state|1)
+	return Handle{r, state}
 }
 
 func (r *request) handle() Handle { return Handle{r, r.state.Load() &^ 1} }
@@ -228,7 +250,7 @@ func Results[H ~struct {
 		if h.r == nil || h.r.engine != e || h.r.state.Load() != h.state|1 || !h.r.succeeded() {
 			break
 		}
-		e.recycle(h.r)
+		e.release(h.r)
 		taken++
 	}
 	e.flush()
@@ -236,9 +258,9 @@ func Results[H ~struct {
 	return taken
 }
 
-// succeeded may be false for a request that has; take knows.
+// succeeded reports whether a complete request has nothing to tell and nothing to clean up.
 func (r *request) succeeded() bool {
-	return r.err == nil && (!r.receive || r.wanted == len(r.buffer.Data) && r.buffer.Shape == nil)
+	return r.err == nil && r.mode == Standard && r.wake == nil && !r.uncached && (!r.receive || r.wanted == len(r.buffer.Data))
 }
 
 // Pending returns an operation that the caller carries out by other means, and the function

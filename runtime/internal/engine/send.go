@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gobench/gobench/runtime/internal/shape"
-	"github.com/gobench/gobench/runtime/internal/sys"
 	"github.com/gobench/gobench/runtime/internal/wire"
 )
 
@@ -32,28 +31,21 @@ func (c *Channel) send(op string, src *shape.Buffer, to, tag int, mode Mode) *re
 	}
 	e := c.Engine
 	p := &e.peers[c.Group.Members()[to]]
+	if mode == Standard && src.Shape == nil && e.sendShort(p, c.Context, tag, src.Data) {
+		return nil
+	}
 	n := src.Len()
 	for n+envelopeCost > p.credit && e.isShort(p, n) && p.link != nil && e.readFrom(p) {
 		continue // credit may have come back unread
 	}
-	var refusal error
-	if mode == Buffered || e.anyRevoked.Load() {
-		refusal = c.refuseSend(n, mode)
-	}
-	if n <= p.maxFrame && !p.stalled && p.link != nil && refusal == nil && mode != Synchronous && e.goesEagerly(p, src, n) {
-		if payload, ok := p.link.Reserve(n); ok {
-			src.ReadAt(payload, 0)
-			p.link.Commit(wire.Header{Kind: kindEager, Tag: int32(tag), Context: c.Context, Length: int64(n)})
-			p.credit -= n + envelopeCost
-			return nil
-		}
-	}
+	refusal := c.refuseSend(n, mode)
 	r := c.newRequest(op, to, tag)
 	if refusal != nil {
 		e.complete(r, refusal)
 		return r
 	}
-	r.buffer, r.length, r.mode, r.from = *src, n, mode, p
+	r.length, r.mode, r.from, r.source = n, mode, p, place{}
+	r.buffer.Set(src)
 	r.entry.envelope = envelope{c.Context, int32(e.rank), int32(tag)}
 	if mode == Buffered {
 		e.sendBuffer.used += n + BufferOverhead
@@ -64,7 +56,9 @@ func (c *Channel) send(op string, src *shape.Buffer, to, tag int, mode Mode) *re
 	if p.link == nil {
 		e.sendToSelf(r)
 	} else {
-		r.phase = queued
+		if r.phase = queued; e.limits.Eager != AlwaysEager {
+			r.source = e.singleCopyPlace(p, &r.buffer)
+		}
 		e.enqueue(r)
 	}
 	if mode == Buffered {
@@ -75,7 +69,7 @@ func (c *Channel) send(op string, src *shape.Buffer, to, tag int, mode Mode) *re
 
 func (c *Channel) refuseSend(n int, mode Mode) error {
 	e := c.Engine
-	if e.isRevoked(c.Context) {
+	if e.anyRevoked.Load() && e.isRevoked(c.Context) {
 		return ErrRevoked
 	}
 	if mode != Buffered {
@@ -92,23 +86,12 @@ func (c *Channel) refuseSend(n int, mode Mode) error {
 	return nil
 }
 
-func (e *Engine) goesEagerly(p *peer, src *shape.Buffer, n int) bool {
-	return e.isShort(p, n) && n+envelopeCost <= p.credit && (n <= e.limits.SharedEager || p.stream != nil || !e.prefersSingleCopy(src))
+func (e *Engine) mayGoEagerly(p *peer, n int) bool {
+	return e.isShort(p, n) && n+envelopeCost <= p.credit
 }
 
 func (e *Engine) isShort(p *peer, n int) bool {
 	return n <= e.limits.Eager || p.stream != nil && (n+streamFactor-1)/streamFactor <= e.limits.Eager
-}
-
-func (e *Engine) prefersSingleCopy(src *shape.Buffer) bool {
-	return e.limits.Eager != AlwaysEager && src.Shape == nil && e.host.Heap.Locate(src.Data) != 0
-}
-
-func (e *Engine) placeOf(p *peer, b *shape.Buffer) place {
-	if b.Shape != nil || p.neighbour == nil {
-		return place{}
-	}
-	return place{sys.Address(b.Data), e.host.Heap.Locate(b.Data)}
 }
 
 // enqueue puts a send behind its peer's others, and writes what fits.
@@ -163,14 +146,14 @@ func (e *Engine) writeNext(p *peer, r *request) (int, bool) {
 		r.phase, r.moved = streaming, r.length
 		return 0, true
 	case queued:
-		if r.mode == Synchronous || !e.goesEagerly(p, &r.buffer, r.length) {
+		if r.mode == Synchronous || r.source.address != 0 || !e.mayGoEagerly(p, r.length) {
 			return 0, e.writeOffer(p, r)
 		}
 		header = r.entry.header(kindEager, r.length)
 	case answering:
 		header = wire.Header{Kind: kindData, Tag: int32(r.partner)}
 	}
-	n, next := min(r.length-r.moved, p.maxFrame), streaming
+	n, next := min(r.length-r.moved, p.pieceOf(r.length)), streaming
 	if p.stream != nil && r.buffer.Shape == nil && r.length > p.maxFrame {
 		p.stream.Lend(header, r.buffer.Data[:r.length])
 		n, next = 0, lending
@@ -190,10 +173,21 @@ func (e *Engine) writeNext(p *peer, r *request) (int, bool) {
 	return n, true
 }
 
+// leastPiece is the shortest frame that is worth its own trip through a ring.
+const leastPiece = 4 << 10
+
+// pieceOf cuts a message on a ring into four frames or, as it grows, sixteen, so that its two copies overlap.
+func (p *peer) pieceOf(length int) int {
+	if p.stream != nil {
+		return p.maxFrame
+	}
+	return min(p.maxFrame, max(leastPiece, max(min(length/4, 4*leastPiece), length/16)&^(leastPiece-1)))
+}
+
 // writeOffer opens a rendezvous. A short synchronous send brings its data along.
 func (e *Engine) writeOffer(p *peer, r *request) bool {
 	kind, size := kindOffer, termsSize
-	attach := size+r.length <= p.maxFrame && e.goesEagerly(p, &r.buffer, r.length)
+	attach := size+r.length <= p.maxFrame && r.source.address == 0 && e.mayGoEagerly(p, r.length)
 	if attach {
 		kind, size = kindAttached, size+r.length
 	}
@@ -202,13 +196,15 @@ func (e *Engine) writeOffer(p *peer, r *request) bool {
 		return false
 	}
 	e.handles.add(r)
-	*termsIn(payload) = terms{send: r.id, place: e.placeOf(p, &r.buffer)}
+	*termsIn(payload) = terms{send: r.id, place: r.source}
 	if attach {
 		r.buffer.ReadAt(payload[termsSize:], 0)
 		p.credit -= r.length + envelopeCost
 	}
 	p.link.Commit(r.entry.header(kind, r.length))
-	r.phase = offered
+	if r.phase = offered; r.source.address != 0 {
+		p.lent++
+	}
 	return true
 }
 

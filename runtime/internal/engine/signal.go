@@ -3,28 +3,37 @@ package engine
 import (
 	"context"
 	"sync/atomic"
+
+	"github.com/gobench/gobench/runtime/internal/wire"
 )
 
 // The methods of this file are for a channel whose ranks all share memory.
 
 // Ring wakes a rank of the channel after a change to shared memory that it may wait for.
-func (c *Channel) Ring(rank int) { c.Engine.Neighbour(c.Group.Members()[rank]).Bell().Ring() }
+func (c *Channel) Ring(rank int) { c.Engine.peers[c.Group.Members()[rank]].bell.Ring() }
 
 // RingAll is Ring for every rank of the channel.
 func (c *Channel) RingAll() {
+	peers := c.Engine.peers
 	for _, member := range c.Group.Members() {
-		c.Engine.Neighbour(member).Bell().Ring()
+		peers[member].bell.Ring()
 	}
 }
 
 // AwaitCount waits until a counter in shared memory has reached goal.
 func (c *Channel) AwaitCount(ctx context.Context, counter *atomic.Uint64, goal uint64) error {
-	for w := c.Waiter(ctx); counter.Load() < goal; {
+	w := c.Waiter(ctx)
+	for looks := min(c.Engine.pacing.burst.Load(), 8); ; {
+		// A look at the counter costs far less than a poll, so several go to each.
+		for range looks + 1 {
+			if counter.Load() >= goal {
+				return nil
+			}
+		}
 		if err := w.Pause(); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
 // Meet is a barrier on a counter in shared memory that starts at zero. The caller counts its
@@ -40,3 +49,9 @@ func (c *Channel) Meet(ctx context.Context, arrivals *atomic.Uint64, meeting uin
 
 // Ring wakes this rank's own goroutines after a change that they may wait for.
 func (e *Engine) Ring() { e.bell.Ring() }
+
+// Knock sends a short note to the service of a neighbour, if nothing stands in its way. The caller
+// holds the lock.
+func (e *Engine) Knock(rank int, note []byte) bool {
+	return e.peers[rank].ring.Send(wire.Header{Kind: kindNote}, note)
+}

@@ -101,7 +101,7 @@ func (w *Waiter) Pause() error {
 	e := w.engine
 	if e.poll(w.awaited, w.grace > 0 || e.Crowded()) {
 		w.Reset()
-	} else {
+	} else if w.rests > 0 { // the first burst is too short to be in a hyperthread's way
 		kernel.Pause()
 	}
 	if w.grace > 0 {

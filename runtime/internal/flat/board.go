@@ -27,6 +27,8 @@ type slot struct {
 	cell      [inlineSize / 8]uint64 // the data, or else its place in the first word
 }
 
+func (s *slot) inline() []byte { return kernel.Bytes(s.cell[:]) }
+
 type counter struct {
 	atomic.Uint64
 	_ [2*shm.LineSize - 8]byte
@@ -55,6 +57,7 @@ type Board struct {
 	posted, finished uint64 // steps
 	allFinished      uint64 // a step that every rank is known to have finished
 	meetings         uint64
+	partial          [inlineSize / 8]uint64 // of a short reduction
 
 	bulk     []byte // a circular area for long cells
 	bulkAt   shm.Location
@@ -101,7 +104,7 @@ func (b *Board) claim(ctx context.Context, size int) (*slot, []byte, error) {
 	}
 	b.starts[step%slotCount] = b.position
 	if size <= inlineSize {
-		return s, kernel.Bytes(s.cell[:])[:size], nil
+		return s, s.inline()[:size], nil
 	}
 	offset, end := shm.NextPayload(b.bulk, b.position, uint32(size))
 	for end-b.starts[(b.allFinished+1)%slotCount] > uint32(len(b.bulk)) {
@@ -109,7 +112,7 @@ func (b *Board) claim(ctx context.Context, size int) (*slot, []byte, error) {
 			return nil, nil, err
 		}
 	}
-	b.position, b.lapped = end, b.lapped || end >= uint32(len(b.bulk))
+	b.position, b.lapped = end, b.lapped || offset == 0 && b.position > 0
 	return s, b.bulk[offset:][:size], nil
 }
 
@@ -153,7 +156,7 @@ func (b *Board) read(ctx context.Context, rank, size int, signature uint64) ([]b
 	case s.signature != signature:
 		return nil, errMismatch
 	case size <= inlineSize:
-		return kernel.Bytes(s.cell[:])[:size], nil
+		return s.inline()[:size], nil
 	}
 	if cell := b.neighbours[rank].View(shm.Location(s.cell[0]), size); cell != nil {
 		return cell, nil

@@ -2,6 +2,7 @@ package flat
 
 import (
 	"context"
+	"math/bits"
 
 	"github.com/gobench/gobench/runtime/internal/engine"
 	"github.com/gobench/gobench/runtime/internal/kernel"
@@ -53,7 +54,16 @@ type exchange struct {
 	*Call
 	writer, reader int  // a rank, or everyone
 	personal       bool // Src has a block for each rank
-	signature      uint64
+	signed         uint64
+}
+
+// signature tells apart calls that must not meet.
+func (x *exchange) signature(segment int) uint64 {
+	return bits.RotateLeft64(uint64(x.Length), 40) ^ uint64(segment)<<18 ^ uint64(x.Root)<<5 ^ uint64(x.Collective)
+}
+
+func (x *exchange) writes(rank int) bool {
+	return x.writer == rank || x.writer == everyone && x.reader != rank
 }
 
 // Run carries out a call. After an error the ranks are out of step, and the board is of no more use.
@@ -79,6 +89,9 @@ func (b *Board) Run(ctx context.Context, call *Call) error {
 			return b.allreduceInBlocks(ctx, call)
 		}
 	}
+	if n := call.Length; n > 0 && n <= inlineSize && b.size > 1 && (!x.personal || n*(b.size-1) <= inlineSize) {
+		return b.short(ctx, &x)
+	}
 	return b.exchange(ctx, &x)
 }
 
@@ -100,7 +113,6 @@ func clip(buffer []byte, at, n int) []byte {
 }
 
 func (b *Board) exchange(ctx context.Context, x *exchange) error {
-	x.signature = uint64(x.Length)<<20 ^ uint64(x.Root)<<8 ^ uint64(x.Collective)
 	blocks := 1
 	if x.personal {
 		blocks = b.size - 1
@@ -109,7 +121,8 @@ func (b *Board) exchange(ctx context.Context, x *exchange) error {
 	if x.Length*blocks > ownCoreSegment || x.Segment > 0 {
 		segment = b.segment(x, blocks)
 	}
-	writes := x.writer == b.rank || x.writer == everyone && x.reader != b.rank
+	x.signed = x.signature(segment)
+	writes := x.writes(b.rank)
 	if writes {
 		if err := b.provide(ctx, segment*blocks); err != nil {
 			return err
@@ -168,7 +181,12 @@ func (b *Board) post(ctx context.Context, x *exchange, at, n, blocks int) error 
 	} else {
 		kernel.Copy(cell, clip(x.Src, at, n))
 	}
-	b.publish(s, cell, x.signature)
+	b.publish(s, cell, x.signed)
+	b.wake(x)
+	return nil
+}
+
+func (b *Board) wake(x *exchange) {
 	switch {
 	case b.crowded && x.writer == everyone && !b.othersPosted(x.reader):
 		// A reader needs every cell, so only the last writer wakes it.
@@ -177,7 +195,6 @@ func (b *Board) post(ctx context.Context, x *exchange, at, n, blocks int) error 
 	default:
 		b.channel.Ring(x.reader)
 	}
-	return nil
 }
 
 // take does this rank's reading in one step.
@@ -218,7 +235,7 @@ func keep(dst, src []byte) {
 
 // part returns what a writer posted for this rank in the current step.
 func (b *Board) part(ctx context.Context, x *exchange, writer, n, blocks int) ([]byte, error) {
-	cell, err := b.read(ctx, writer, n*blocks, x.signature)
+	cell, err := b.read(ctx, writer, n*blocks, x.signed)
 	if err == nil && x.personal {
 		cell = cell[place(writer, b.rank)*n:][:n]
 	}

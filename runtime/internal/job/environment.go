@@ -6,8 +6,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
+	"github.com/gobench/gobench/runtime/internal/pmi"
 	"github.com/gobench/gobench/runtime/internal/shm"
 )
 
@@ -29,10 +29,8 @@ func readEnvironment(settings *Settings) (env environment, err error) {
 	default:
 		return env, fmt.Errorf("GOBENCH_TRANSPORT is %q; it must be auto or tcp", text)
 	}
-	if text := os.Getenv("GOBENCH_HOST_TIMEOUT"); text != "" {
-		if settings.HostTimeout, err = time.ParseDuration(text); err != nil || settings.HostTimeout < 2*time.Second {
-			return env, fmt.Errorf("GOBENCH_HOST_TIMEOUT is %q; it must be a time such as 30s, and at least 2s", text)
-		}
+	if settings.HostTimeout, err = pmi.HostTimeout(0); err != nil {
+		return env, err
 	}
 	if text := os.Getenv("GOBENCH_SINGLE_COPY"); text != "" {
 		allowed, err := strconv.ParseBool(text)

@@ -106,10 +106,11 @@ func startEngines(ranks int, settings Settings, lost func(error)) ([]*engine.Eng
 // has to clear its own.
 func GoroutineSettings(ranks int) Settings {
 	settings := DefaultSettings(ranks)
+	settings.HostTimeout = time.Minute
 	settings.Geometry = func(ranks int) shm.Geometry {
 		g := shm.DefaultGeometry(ranks)
 		g.Bulk = min(g.Bulk, 128<<10)
-		g.CallBulk, g.Slots, g.FirstHeap = g.Bulk, min(g.Slots, 128), 1<<20
+		g.Slots, g.FirstHeap = min(g.Slots, 128), 1<<20
 		return g
 	}
 	return settings

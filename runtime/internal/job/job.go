@@ -37,7 +37,6 @@ type Settings struct {
 func DefaultSettings(ranks int) Settings {
 	return Settings{
 		Geometry: shm.DefaultGeometry, Limits: engine.DefaultLimits(ranks), Access: shm.SystemAccess,
-		HostTimeout: 30 * time.Second,
 	}
 }
 

@@ -43,3 +43,13 @@ func copyWith(l loop, small int, dst, src []byte) int {
 //
 //go:noinline
 func copyPiece(dst, src []byte) { copy(dst, src) }
+
+// CopyShort is copy for a source that is no longer than its destination, and often one word. It is
+// inlined, and spares that word a call.
+func CopyShort(dst, src []byte) {
+	if len(src) == 8 {
+		*(*[8]byte)(dst) = [8]byte(src)
+	} else {
+		copy(dst, src)
+	}
+}

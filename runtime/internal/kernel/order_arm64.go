@@ -3,10 +3,5 @@ package kernel
 // Pause tells the CPU that the caller is spinning.
 func Pause()
 
-// PrefetchWrite starts to fetch the cache line at p for writing. It never faults.
-//
-//go:noescape
-func PrefetchWrite(p *byte)
-
 // Fence orders all earlier loads and stores before all later ones.
 func Fence()

@@ -7,9 +7,6 @@ import "sync/atomic"
 // Pause is a hint that this architecture goes without.
 func Pause() {}
 
-// PrefetchWrite is a hint that this architecture goes without.
-func PrefetchWrite(*byte) {}
-
 // Fence orders all earlier loads and stores before all later ones.
 func Fence() {
 	// Some architectures fence before an atomic store and after an atomic load only.

@@ -3,7 +3,8 @@ package kernel
 import (
 	"reflect"
 	"strconv"
-	"sync"
+	"sync/atomic"
+	"unsafe"
 )
 
 // Type says how a reduction reads the bytes of an element.
@@ -86,22 +87,32 @@ var scalarTypes = [...]Type{
 	reflect.Complex64: Complex64, reflect.Complex128: Complex128,
 }
 
-// usable maps a reflect.Type that is not a scalar to whether it can be an element.
-var usable sync.Map
+// known caches TypeOf, since every call of the runtime needs it and reflection takes several
+// nanoseconds. An entry is the address of a type's descriptor, then its Type, then whether it is usable.
+var known [1024]atomic.Uint64
 
 // TypeOf returns the Type of T's underlying kind; structs and arrays are
 // Opaque. It reports false if T holds pointers or has size 0.
 func TypeOf[T any]() (Type, bool) {
-	t := reflect.TypeFor[T]()
-	if kind := t.Kind(); int(kind) < len(scalarTypes) {
-		return scalarTypes[kind], true
+	sample := any((*T)(nil))
+	key := uint64(*(*uintptr)(unsafe.Pointer(&sample))) // an interface starts with its type
+	slot := &known[key/32%uint64(len(known))]
+	entry := slot.Load()
+	if entry>>8 != key {
+		entry = key<<8 | describe(reflect.TypeOf(sample).Elem())
+		slot.Store(entry)
 	}
-	ok, known := usable.Load(t)
-	if !known {
-		ok = t.Size() > 0 && pointerFree(t)
-		usable.Store(t, ok)
+	return Type(uint8(entry) >> 1), entry&1 != 0
+}
+
+func describe(t reflect.Type) uint64 {
+	switch kind := t.Kind(); {
+	case int(kind) < len(scalarTypes):
+		return uint64(scalarTypes[kind])<<1 | 1
+	case t.Size() > 0 && pointerFree(t):
+		return uint64(Opaque)<<1 | 1
 	}
-	return Opaque, ok.(bool)
+	return 0
 }
 
 func pointerFree(t reflect.Type) bool {

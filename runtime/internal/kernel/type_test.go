@@ -85,7 +85,6 @@ func TestNoCallAllocates(t *testing.T) {
 		Copy(local[:], b)
 		CopyStream(a, local[:])
 		CopyStrided(local[:], 8, b, 16, 8, 100)
-		PrefetchWrite(&local[0])
 		TypeOf[float64]()
 		TypeOf[particle]()
 		if !raceEnabled { // the detector moves an atomic's operand to the heap

@@ -168,3 +168,7 @@ func copyRuns(dst, src *Buffer, at, n int) {
 		return true
 	})
 }
+
+// Set is *b = *other. A wide load of fields that were just stored one by one must wait for all
+// earlier stores, some of which may be on their way to another core.
+func (b *Buffer) Set(other *Buffer) { b.Data, b.Shape, b.Elem = other.Data, other.Shape, other.Elem }

@@ -1,9 +1,6 @@
 package shm
 
-import (
-	"sync/atomic"
-	"unsafe"
-)
+import "sync/atomic"
 
 // CallSlot is a request that the target answers in place, so that a round trip moves one cache
 // line there and back.
@@ -21,8 +18,13 @@ type CallArea struct {
 	MaxPiece int
 }
 
-func callAreaSize(g Geometry) int {
-	return int(unsafe.Sizeof(Claims{})) + g.Slots*LineSize + g.CallBulk
+func placeCalls(p *Plan, g Geometry) (area CallArea) {
+	if claims := Place[Claims](p, 1); claims != nil {
+		area.Claims = &claims[0]
+	}
+	area.Slots, area.MaxPiece = Place[CallSlot](p, g.Slots), min(g.MaxFrame, 16<<10)
+	area.Bulk = placeBulk(p, g.Bulk)
+	return area
 }
 
 // ReserveCalls backs the areas through which this rank calls others. Jobs that make no such
@@ -35,10 +37,5 @@ func (h *Host) ReserveCalls() error {
 // Calls returns the area between two distinct ranks.
 func (h *Host) Calls(origin, target int) CallArea {
 	p := Plan{h.segment.Bytes, h.callsAt + h.pair(origin, target)*h.callSize}
-	return CallArea{
-		Claims:   &Place[Claims](&p, 1)[0],
-		Slots:    Place[CallSlot](&p, h.geometry.Slots),
-		Bulk:     Place[byte](&p, h.geometry.CallBulk),
-		MaxPiece: h.geometry.MaxFrame,
-	}
+	return placeCalls(&p, h.geometry)
 }

@@ -14,8 +14,7 @@ const MaxRanks = 1024
 // Geometry sizes the rings of one ordered pair of ranks. All fields are powers of two.
 type Geometry struct {
 	Slots     int // frames, or one-sided calls, in flight
-	Bulk      int // bytes of messages in flight
-	CallBulk  int // bytes of one-sided calls in flight
+	Bulk      int // and their bytes
 	MaxFrame  int
 	FirstHeap int // bytes in the first arena of shared buffers
 }
@@ -25,12 +24,11 @@ func DefaultGeometry(ranks int) Geometry {
 	share := func(budget, least, most int) int {
 		return min(most, max(least, budget>>bits.Len(uint(max(ranks, 2)-2))))
 	}
-	bulk := share(4<<20, 4<<10, 4<<20)
+	bulk := share(4<<20, 4<<10, 1<<20)
 	return Geometry{
 		Slots:     share(4096, 16, 512),
 		Bulk:      bulk,
-		CallBulk:  bulk,
-		MaxFrame:  min(bulk/4, 16<<10),
+		MaxFrame:  min(bulk/4, 64<<10),
 		FirstHeap: 16 << 20,
 	}
 }
@@ -77,11 +75,12 @@ func (h *Host) plan(memory []byte, ranks int) int {
 	}
 	h.members = Place[member](&p, ranks)
 	p.Align(sys.PageSize)
-	var one Plan
+	var one, calls Plan
+	placeCalls(&calls, h.geometry)
 	placeRing(&one, h.geometry.Slots, h.geometry.Bulk)
 	h.ringsAt, h.ringSize = p.Size, one.Size
 	pairs := ranks * (ranks - 1)
-	h.callsAt, h.callSize = sys.RoundUp(h.ringsAt+pairs*h.ringSize, sys.PageSize), callAreaSize(h.geometry)
+	h.callsAt, h.callSize = sys.RoundUp(h.ringsAt+pairs*h.ringSize, sys.PageSize), calls.Size
 	return h.callsAt + pairs*h.callSize
 }
 

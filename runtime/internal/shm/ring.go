@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gobench/gobench/runtime/internal/kernel"
+	"github.com/gobench/gobench/runtime/internal/sys"
 	"github.com/gobench/gobench/runtime/internal/wire"
 )
 
@@ -26,6 +27,8 @@ type ringControl struct {
 	starved  atomic.Uint32 // the writer waits for room
 	_        [2*LineSize - 12]byte
 	claims   Claims
+	slow     atomic.Bool // the reader finds the bulk area slow to read
+	_        [2*LineSize - 4]byte
 }
 
 // ring is one end's view of a queue with one writer and one reader. Both lengths are powers of
@@ -43,8 +46,16 @@ func placeRing(p *Plan, slots, bulk int) (r ring) {
 		r.control = &control[0]
 	}
 	r.slots = Place[slot](p, slots)
-	r.bulk = Place[byte](p, bulk)
+	r.bulk = placeBulk(p, bulk)
 	return r
+}
+
+// placeBulk starts a large area on a page, as buffers do: hardware prefetchers stop at each one's end.
+func placeBulk(p *Plan, size int) []byte {
+	if size > 8*sys.PageSize {
+		p.Align(sys.PageSize)
+	}
+	return Place[byte](p, size)
 }
 
 func (r *ring) slot(frame uint32) *slot { return &r.slots[frame&uint32(len(r.slots)-1)] }
@@ -107,14 +118,38 @@ func (l *Link) refresh() bool {
 
 // Commit implements [wire.Link].
 func (l *Link) Commit(header wire.Header) {
-	r := &l.out
-	s := r.slot(r.frames)
-	r.frames++
-	r.bytes = l.outEnd
-	s.size, s.header = l.outSize, header
-	kernel.Publish32(&s.stamp, r.frames)
+	l.out.bytes = l.outEnd
+	l.publish(l.out.slot(l.out.frames), header, l.outSize)
 	l.bell.Ring()
 }
+
+func (l *Link) publish(s *slot, header wire.Header, size uint32) {
+	s.size, s.header.Kind, s.header.Tag, s.header.Context, s.header.Length = size, header.Kind, header.Tag, header.Context, header.Length
+	l.out.frames++
+	kernel.Publish32(&s.stamp, l.out.frames)
+}
+
+// Send is Reserve, a copy and Commit.
+func (l *Link) Send(header wire.Header, payload []byte) bool {
+	if r := &l.out; len(payload) <= inlineSize && r.frames-uint32(l.released>>32) < uint32(len(r.slots)) {
+		s := r.slot(r.frames)
+		kernel.CopyShort(s.inline[:], payload)
+		l.publish(s, header, uint32(len(payload)))
+	} else {
+		room, ok := l.Reserve(len(payload))
+		if !ok {
+			return false
+		}
+		kernel.Copy(room, payload)
+		r.bytes = l.outEnd
+		l.publish(r.slot(r.frames), header, l.outSize)
+	}
+	l.bell.Ring()
+	return true
+}
+
+// Arrived reports whether Peek has a frame.
+func (l *Link) Arrived() bool { return l.in.slot(l.in.frames).stamp.Load() == l.in.frames+1 }
 
 // Peek implements [wire.Link].
 func (l *Link) Peek() (*wire.Header, []byte) {
@@ -140,6 +175,16 @@ func (l *Link) Release() {
 	if r.control.starved.Load() != 0 {
 		r.control.starved.Store(0)
 		l.bell.Ring()
+	}
+}
+
+// Slow reports what the neighbour last said with SetSlow.
+func (l *Link) Slow() bool { return l.out.control.slow.Load() }
+
+// SetSlow tells the neighbour whether its frames are slow to read.
+func (l *Link) SetSlow(slow bool) {
+	if flag := &l.in.control.slow; flag.Load() != slow {
+		flag.Store(slow)
 	}
 }
 

@@ -29,7 +29,7 @@ func joinedPair(t *testing.T, space *Space, geometry Geometry) (a, b *Host) {
 	return a, b
 }
 
-var small = Geometry{Slots: 8, Bulk: 1024, CallBulk: 1024, MaxFrame: 256, FirstHeap: 4096}
+var small = Geometry{Slots: 8, Bulk: 1024, MaxFrame: 256, FirstHeap: 4096}
 
 func TestFramesSurviveFullRingsAndWrappingCounters(t *testing.T) {
 	a, b := joinedPair(t, NewHeapSpace(), small)

@@ -108,3 +108,10 @@ func fallocate(file *os.File, mode uint32, offset, size int) error {
 	}
 	return nil
 }
+
+// Collapse asks for a huge page under the aligned range at an address. Contents and ownership stay
+// as they are, so the range may be the Go heap's.
+func Collapse(address uintptr) bool {
+	_, _, errno := unix.Syscall(unix.SYS_MADVISE, address, HugePageSize, unix.MADV_COLLAPSE)
+	return errno == 0
+}

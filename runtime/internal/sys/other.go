@@ -55,3 +55,6 @@ func ReadPeer(int, []byte, Span) (int, error) { return 0, errors.ErrUnsupported 
 
 // WritePeer is not supported.
 func WritePeer(int, []byte, Span) (int, error) { return 0, errors.ErrUnsupported }
+
+// Collapse does nothing.
+func Collapse(uintptr) bool { return false }

@@ -51,7 +51,7 @@ var (
 
 func shrink(s *job.Settings) {
 	s.Geometry = func(int) shm.Geometry {
-		return shm.Geometry{Slots: 4, Bulk: 1024, CallBulk: 1024, MaxFrame: 256, FirstHeap: 64 << 10}
+		return shm.Geometry{Slots: 4, Bulk: 1024, MaxFrame: 256, FirstHeap: 64 << 10}
 	}
 	s.TCPFrame = 256
 	s.Limits = engine.Limits{Eager: 700, SharedEager: 100, SingleCopy: 2000, Split: 500, Stride: 3000, Credit: 4096}
