@@ -78,7 +78,8 @@ func TestEveryBenchPassesItsChecks(t *testing.T) {
 
 func TestEveryBenchNoticesFaults(t *testing.T) {
 	selected := slices.DeleteFunc(points(t, "suite=all bench=all sizes=64 sync=flush,fence depth=3 threads=2 per-rank=4KiB cache=warm"),
-		func(p results.Point) bool { return p.Bytes == 0 })
+		// Two-level algorithms need several hosts, and run in the same loops as the others.
+		func(p results.Point) bool { return p.Bytes == 0 || strings.HasPrefix(p.Algo, "two_level") })
 	for name, fault := range map[string]harness.Fault{"a corrupted byte": harness.CorruptByte, "a dropped step": harness.DropSteps} {
 		for _, p := range selected {
 			t.Chdir(t.TempDir()) // a failed io bench leaves its files to the suite's cleanup
