@@ -1,6 +1,9 @@
 package mpi
 
-import "github.com/gobench/gobench/runtime/internal/plan"
+import (
+	"github.com/gobench/gobench/runtime/internal/coll"
+	"github.com/gobench/gobench/runtime/internal/plan"
+)
 
 // Barrier returns once every rank of the communicator has called it.
 //
@@ -9,6 +12,11 @@ import "github.com/gobench/gobench/runtime/internal/plan"
 // [Algorithm], [Segment] and [Radix], which must be the same on every rank, and all that move data
 // take [From] and [Into].
 func Barrier(c *Comm, opts ...Option) error {
+	if len(opts) == 0 {
+		if done, err := coll.Of(c.state()).RepeatBarrier(c.context(), "Barrier"); done {
+			return err
+		}
+	}
 	return c.runCollective("Barrier", moving[byte](&call{Collective: plan.Barrier}, nil, nil), opts)
 }
 

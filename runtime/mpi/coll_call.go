@@ -19,8 +19,8 @@ type Blocks struct{ Counts, Offsets []int }
 // runCollective, startCollective or initCollective.
 type call = coll.Call
 
-// moving adds the buffers to a call. Unlike comm.Erase it looks at the type only once and
-// copies no struct, which counts in a short collective.
+// moving adds the buffers to a call. Unlike comm.Erase it copies no struct, which counts in a
+// short collective.
 func moving[T any](k *call, dst, src []T) *call {
 	k.Dst.Data, k.Src.Data = kernel.Bytes(dst), kernel.Bytes(src)
 	var usable bool
@@ -51,12 +51,15 @@ func (c *Comm) collectOptions(name string, k *call, options *comm.Options, opts 
 	return nil
 }
 
+var noOptions comm.Options
+
 func (c *Comm) runCollective(name string, k *call, opts []Option) error {
+	if len(opts) == 0 {
+		return coll.Of(c.state()).Run(c.context(), name, k, &noOptions)
+	}
 	var options comm.Options
-	if len(opts) > 0 {
-		if err := c.collectOptions(name, k, &options, opts); err != nil {
-			return err
-		}
+	if err := c.collectOptions(name, k, &options, opts); err != nil {
+		return err
 	}
 	return coll.Of(c.state()).Run(c.context(), name, k, &options)
 }

@@ -90,3 +90,14 @@ func TestARootMayFreeItsCommunicatorBeforeTheOthersRead(t *testing.T) {
 		return nil
 	})
 }
+
+func TestAnEmptyBufferOnOneRankIsAnError(t *testing.T) {
+	testjob.Each(t, 2, func(world *mpi.Comm) error {
+		c := expect.Value(world.Dup())
+		err := mpi.Bcast(c, make([]int, 2*(1-world.Rank())), 0)
+		if world.Rank() == 1 {
+			expect.Is(err, mpi.ErrTruncated)
+		}
+		return nil
+	})
+}

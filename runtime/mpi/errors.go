@@ -14,7 +14,8 @@ var (
 	// that does not divide the message.
 	ErrType = engine.ErrType
 	// ErrTruncated is a message longer than its receive buffer. The buffer holds the start of the
-	// message, the send succeeds, and the communicator still works.
+	// message, the send succeeds, and the communicator still works. In a collective it is any
+	// disagreement about a length.
 	ErrTruncated = engine.ErrTruncated
 	// ErrCancelled is the result of a receive that [Request.Cancel] ended.
 	ErrCancelled = engine.ErrCancelled

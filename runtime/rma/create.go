@@ -85,7 +85,7 @@ func (w *window) build(c *mpi.Comm, length int, local []byte) error {
 		return err
 	}
 	if w.kind == KindShared && w.spansHosts() {
-		return comm.Invalid("the ranks do not all share memory; take a communicator from SplitHost")
+		return comm.Invalid("the ranks do not all share memory, since they are on several hosts or the transport is tcp; take a communicator from SplitHost")
 	}
 	offsets := w.dataOffsets(parts, near)
 	dataSize := offsets[len(near)]

@@ -20,10 +20,10 @@ func (r *Runner) runFlat(ctx context.Context, k *Call, segment int) error {
 			return err
 		}
 	}
-	call := flat.Call{
-		Collective: k.Collective, Root: k.Root, Dst: k.Dst.Data, Src: k.Src.Data,
-		Length: k.length, Elem: k.Src.Elem, Combine: k.combine, Segment: segment,
-	}
+	// Field by field, since a literal is built apart and then copied, with a stall.
+	var call flat.Call
+	call.Collective, call.Root, call.Dst, call.Src = k.Collective, k.Root, k.Dst.Data, k.Src.Data
+	call.Length, call.Elem, call.Combine, call.Segment = k.length, k.Src.Elem, k.combine, segment
 	if k.Src.Shape == nil && k.Dst.Shape == nil {
 		return r.board.Run(ctx, &call)
 	}
@@ -48,6 +48,28 @@ func (r *Runner) runFlatPacked(ctx context.Context, k *Call, call *flat.Call) er
 		k.Dst.WriteAt(call.Dst, 0)
 	}
 	return err
+}
+
+// RepeatBarrier is the short path of a Barrier without options. It reports false, having done
+// nothing, unless the last such call ran in shared memory.
+func (r *Runner) RepeatBarrier(ctx context.Context, name string) (bool, error) {
+	if !r.busy.CompareAndSwap(0, 1) {
+		return false, nil
+	}
+	repeats := r.flatBarrier && !r.state.Freed.Load()
+	var err error
+	if repeats {
+		if err = r.board.Barrier(ctx); err != nil {
+			err = r.failFlat(name, err)
+		}
+	}
+	r.leave()
+	return repeats, err
+}
+
+func (r *Runner) failFlat(name string, cause error) error {
+	r.channel.Revoke()
+	return r.channel.Fail(name, engine.Absent, engine.Absent, cause)
 }
 
 // openBoard tells the ranks where each other's boards are, by a plan.

@@ -20,6 +20,7 @@ type operation struct {
 	dst, src  shape.Buffer
 	combine   kernel.Func
 	bcastRoot bool
+	unit      int // bytes in an element of the plan
 
 	next      int // the first step of the next round
 	areas     [plan.Incoming][]byte
@@ -35,15 +36,19 @@ type planKey struct {
 	inPlace, commutative                    bool
 }
 
-// spares keeps finished operations by collective, so that a repeated call finds its plan built.
+// spares keeps finished operations by collective, at the root and elsewhere, so that a repeated call finds its plan built.
 // The collector trims them.
-var spares [plan.Collectives]sync.Pool
+var spares [plan.Collectives][2]sync.Pool
 
-func spareOperation(c plan.Collective) *operation {
-	if o, ok := spares[c].Get().(*operation); ok {
+func spareOperation(c plan.Collective, atRoot bool) *operation {
+	home := &spares[c][0]
+	if atRoot {
+		home = &spares[c][1]
+	}
+	if o, ok := home.Get().(*operation); ok {
 		return o
 	}
-	return &operation{home: &spares[c]}
+	return &operation{home: home}
 }
 
 // load binds the operation to a checked call.
@@ -53,6 +58,11 @@ func (o *operation) load(r *Runner, k *Call, choice *tuning.Choice) {
 	key := planKey{
 		algorithm: choice.Algorithm, hosts: r.hosts, rank: r.rank, size: r.size, root: k.Root, count: k.length / k.Src.Elem,
 		radix: choice.Radix, inPlace: k.inPlace, commutative: k.commutative,
+	}
+	// An empty call runs the plan for one element of no bytes, so that a rank that passed nil by
+	// mistake meets the others' data and gets an error.
+	if o.unit = k.Src.Elem; key.count == 0 && k.Collective != plan.Barrier && k.Collective.SharesSize() && !k.Collective.Listed() {
+		key.count, o.unit = 1, 0
 	}
 	if choice.Segment > 0 {
 		key.segment = max(1, choice.Segment/k.Src.Elem)
@@ -88,7 +98,7 @@ func (o *operation) start(channel *engine.Channel, name string) engine.Handle {
 		o.areas[plan.Dest] = o.areas[plan.Source]
 	}
 	if o.plan.Scratch > 0 {
-		o.borrow(plan.Scratch, o.plan.Scratch*o.src.Elem)
+		o.borrow(plan.Scratch, o.plan.Scratch*o.unit)
 	}
 	return channel.Start(name, o)
 }
@@ -100,7 +110,7 @@ func (o *operation) borrow(area plan.Area, size int) []byte {
 }
 
 func (o *operation) bytes(at plan.Ref, count int) []byte {
-	return o.areas[at.Area][at.Offset*o.src.Elem:][:count*o.src.Elem]
+	return o.areas[at.Area][at.Offset*o.unit:][:count*o.unit]
 }
 
 // Advance starts the plan's next round.
@@ -140,7 +150,7 @@ func (o *operation) take(round *engine.Round, s *plan.Step) {
 	case plan.Combine:
 		o.combine(dst.Data, o.bytes(s.A, s.Count), o.bytes(s.B, s.Count))
 	case plan.Copy:
-		kernel.Copy(dst.Data, o.bytes(s.A, s.Count))
+		round.Copy(dst.Data, o.bytes(s.A, s.Count))
 	}
 }
 
@@ -153,7 +163,7 @@ func (o *operation) unpack() {
 	}
 	for i := range o.plan.Steps {
 		if s := &o.plan.Steps[i]; s.Kind != plan.Send && s.Dst.Area == plan.Dest {
-			o.dst.WriteAt(o.bytes(s.Dst, s.Count), s.Dst.Offset*o.dst.Elem)
+			o.dst.WriteAt(o.bytes(s.Dst, s.Count), s.Dst.Offset*o.unit)
 		}
 	}
 }

@@ -26,6 +26,8 @@ type Runner struct {
 	table      *tuning.Table
 	board      *flat.Board // made by the first flat call
 
+	flatBarrier bool // the rules have chosen shared memory for Barrier
+
 	// Each operation has a tag of its own, counted off in the order of the calls.
 	started, prepared int
 	// precedents has the last call of each collective: away from its root, and at it.
@@ -69,8 +71,9 @@ func (r *Runner) Run(ctx context.Context, name string, k *Call, options *comm.Op
 	if choice.Algorithm.IsPlan() {
 		_, err = r.startPlan(name, k, choice).Wait(ctx)
 	} else if err = r.runFlat(ctx, k, choice.Segment); err != nil {
-		r.channel.Revoke()
-		err = r.channel.Fail(name, engine.Absent, engine.Absent, err)
+		err = r.failFlat(name, err)
+	} else if k.Collective == plan.Barrier && options.Algorithm == "" {
+		r.flatBarrier = true
 	}
 	r.leave()
 	return err
@@ -103,7 +106,7 @@ func (r *Runner) Prepare(name string, k *Call, options *comm.Options) (start fun
 
 func (r *Runner) startPlan(name string, k *Call, choice *tuning.Choice) engine.Handle {
 	r.started++
-	o := spareOperation(k.Collective)
+	o := spareOperation(k.Collective, k.Root == r.rank)
 	o.tag = r.started % persistentTag
 	o.load(r, k, choice)
 	return o.start(r.channel, name)

@@ -94,6 +94,7 @@ type Engine struct {
 	unexpected queue[message]
 	stalled    []*peer       // those with frames that found no room
 	copying    fifo[request] // receives in the middle of a single copy
+	chores     fifo[request] // long local copies of tasks
 	ready      []*task
 	spareReady []*task
 	failing    []*Channel // of tasks with a failed transfer

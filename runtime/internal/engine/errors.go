@@ -7,7 +7,7 @@ import (
 
 // The causes of failure. Package mpi exports and documents them.
 var (
-	ErrTruncated  = errors.New("message truncated")
+	ErrTruncated  = errors.New("the message does not fit its buffer")
 	ErrType       = errors.New("wrong element type")
 	ErrCancelled  = errors.New("cancelled")
 	ErrRevoked    = errors.New("the communicator failed, because a collective on it failed or was cancelled")

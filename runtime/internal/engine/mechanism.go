@@ -18,8 +18,8 @@ const (
 	// slowRingFactor lowers Limits.SingleCopy for a slow ring, and exchangeFactor for a sender that is
 	// receiving too, and so has no core to spare for the second copy.
 	slowRingFactor, exchangeFactor = 8, 3
-	// slowRing is in bytes a nanosecond. It takes slowSamples in a row, since a page fault is slow too.
-	slowRing, slowSamples = 11, 3
+	// slowRing is in bytes a nanosecond, after the first line has come. It takes slowSamples in a row, since a page fault is slow too.
+	slowRing, firstLine, slowSamples = 16, 100 * time.Nanosecond, 3
 	// One in samplePeriod frames is timed, and one in retryPeriod messages tries a slow ring again.
 	samplePeriod, retryPeriod = 16, 128
 )
@@ -40,6 +40,8 @@ func (e *Engine) singleCopyPlace(p *peer, src *shape.Buffer) place {
 	huge := e.huge.carry(src.Data)
 	switch {
 	case n >= e.limits.SingleCopy:
+	case p.ring.HasBaton(n) && p.backlog.count == 0 && e.mayGoEagerly(p, n):
+		return place{}
 	case huge && e.posted.count > 0 && n >= e.limits.SingleCopy/exchangeFactor:
 	case !p.ring.Slow():
 		return place{}
@@ -53,13 +55,13 @@ func (e *Engine) singleCopyPlace(p *peer, src *shape.Buffer) place {
 
 // fillFromRing is fill for a frame that continues a message, which it times now and then.
 func (e *Engine) fillFromRing(p *peer, r *request, data []byte) {
-	if p.frames++; len(data) < leastPiece || !r.plain() || r.wanted < r.length || p.frames%samplePeriod != 0 && p.slowFrames == 0 {
+	if p.frames++; len(data) < leastPiece || r.buffer.Shape != nil || p.ring.FromBaton() || r.wanted < r.length || p.frames%samplePeriod != 0 && p.slowFrames == 0 {
 		e.fill(p, r, data)
 		return
 	}
 	before := time.Since(started)
 	r.store(data, r.moved)
-	if took := time.Since(started) - before; int(took)*slowRing < len(data) {
+	if took := time.Since(started) - before - firstLine; int(took)*slowRing < len(data) {
 		p.slowFrames = 0
 	} else {
 		p.slowFrames = min(p.slowFrames+1, slowSamples)
@@ -83,13 +85,14 @@ var lastCache = sync.OnceValue(func() (size int) {
 	return cmp.Or(size, 32<<20)
 })
 
-// prefersRing reports whether a private buffer had better come through the ring after all: the
-// kernel's copy cannot go around the caches. That takes a sender with nothing else to copy.
+// prefersRing reports whether a private buffer had better come through the ring after all. The
+// kernel's copy can neither reduce nor unpack, nor go around the caches, for which the ring needs a
+// sender with nothing else to copy.
 func (e *Engine) prefersRing(r *request) bool {
 	p := r.from
-	if !r.uncached || e.Crowded() || p.lent > 0 {
+	if r.plain() && (!r.uncached || e.Crowded() || p.lent > 0) {
 		return false
 	}
 	p.retries++
-	return p.slowFrames < slowSamples || p.retries%retryPeriod == 0
+	return p.slowFrames < slowSamples || p.retries%retryPeriod == 0 || r.buffer.Shape != nil
 }

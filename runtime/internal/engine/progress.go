@@ -47,6 +47,9 @@ func (e *Engine) progress(awaited *peer, thorough bool) (worked bool) {
 	if e.copying.count > 0 {
 		e.copyNext()
 		worked = true
+	} else if e.chores.count > 0 {
+		e.doChore()
+		worked = true
 	}
 	if len(e.ready)+len(e.failing) > 0 && e.advanceTasks() {
 		worked = true

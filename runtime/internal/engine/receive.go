@@ -172,16 +172,20 @@ func (r *request) store(data []byte, at int) {
 	case r.uncached:
 		kernel.CopyStream(r.buffer.Data[at:], data)
 	case r.reduction == nil:
+		if r.buffer.Shape != nil && len(data) <= leastPiece {
+			kernel.Touch(data)
+		}
 		r.buffer.WriteAt(data, at)
 	default:
-		r.reducePieces(data, at)
+		done := min(max(r.reduced-at, 0), len(data))
+		r.reducePieces(data[done:], at+done)
 	}
 }
 
 // reducePieces carries an element that two pieces share from one to the next.
 func (r *request) reducePieces(data []byte, at int) {
 	elem := r.buffer.Elem
-	if begun := at % elem; begun > 0 {
+	if begun := at % elem; begun > 0 && len(data) > 0 {
 		n := copy(r.scratch.Bytes[begun:], data)
 		if data, at = data[n:], at+n; begun+n == elem {
 			r.reduce(r.scratch.Bytes, at-elem)

@@ -130,7 +130,7 @@ func (e *Engine) readRest(p *peer) bool {
 	return n > 0
 }
 
-func (e *Engine) sleepOnSockets() {
+func (e *Engine) sleepOnSockets(ticket uint32) {
 	r := &e.remote
 	if r.network.Greeting() {
 		// Go looks at the network only when its processor is idle, and poll would keep that.
@@ -142,7 +142,7 @@ func (e *Engine) sleepOnSockets() {
 	e.mu.Unlock()
 	if r.pipe.Poll(r.watched, longestSleep) {
 		r.network.Woken(r.watched[1:])
-		e.bell.Ring()
+		e.bell.Disarm(ticket)
 	}
 }
 

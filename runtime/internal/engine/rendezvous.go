@@ -27,7 +27,7 @@ func (e *Engine) copiesDirectly(r *request) bool {
 	if r.source.shared != 0 {
 		return r.from.neighbour.View(r.source.shared, r.length) != nil
 	}
-	return r.source.address != 0 && r.plain() && r.from.neighbour.Reachable() && !e.prefersRing(r)
+	return r.source.address != 0 && r.from.neighbour.Reachable() && !e.prefersRing(r)
 }
 
 // plain reports whether a receive's data is simply copied to one place.
@@ -77,7 +77,9 @@ func (e *Engine) copyRange(r *request, start, end int) {
 	// in both directions do not change caches.
 	middle := start + (end-start)/2&^(shm.LineSize-1)
 	own, theirs := [2]int{start, middle}, [2]int{middle, end}
-	if e.rank > p.rank {
+	if e.chores.count > 0 { // this rank has its hands full
+		own, theirs = [2]int{}, [2]int{start, end}
+	} else if e.rank > p.rank {
 		own, theirs = theirs, own
 	}
 	e.handles.add(r)
@@ -91,6 +93,9 @@ func (e *Engine) copyRange(r *request, start, end int) {
 		terms{r.partner, r.id, dst, int64(theirs[0])},
 	})
 	r.pull(own[0], own[1])
+	for done := 0; done < end-start && e.chores.count > 0; {
+		done += e.doChore()
+	}
 	if p.ring.Offered().Move(p.offered-1, p.offered) {
 		r.pull(theirs[0], theirs[1])
 	} else {
@@ -109,10 +114,29 @@ func (e *Engine) splits(r *request, dst place, n int) bool {
 
 func (r *request) pull(start, end int) {
 	neighbour := r.from.neighbour
-	if r.source.shared != 0 {
+	switch {
+	case start == end:
+	case r.source.shared != 0:
 		r.store(neighbour.View(r.source.shared.Add(start), end-start), start)
-	} else if neighbour.Read(r.buffer.Data[start:end], r.source.span(start, end-start)) != nil {
-		r.broken = true
+	case r.plain():
+		r.broken = neighbour.Read(r.buffer.Data[start:end], r.source.span(start, end-start)) != nil || r.broken
+	default:
+		r.pullAndReduce(start, end)
+	}
+}
+
+// pullAndReduce goes through a buffer that stays in the cache. What it has reduced cannot be done
+// again, so after a refusal the link's data is passed over up to there.
+func (r *request) pullAndReduce(start, end int) {
+	const cached = 128 << 10
+	staging := Borrow(min(cached, end-start))
+	defer staging.Return()
+	for ; start < end && !r.broken; start = r.reduced {
+		piece := staging.Bytes[:min(cached, end-start)]
+		if r.broken = r.from.neighbour.Read(piece, r.source.span(start, len(piece))) != nil; !r.broken {
+			r.store(piece, start)
+			r.reduced = start + len(piece)
+		}
 	}
 }
 
@@ -134,7 +158,7 @@ func (e *Engine) settle(r *request) {
 
 // share does the sender's half of a stride, unless the receiver has done it meanwhile.
 func (e *Engine) share(p *peer, header *wire.Header, t *terms) {
-	if ticket := header.Context; !p.ring.Asked().Move(ticket-1, ticket) {
+	if ticket := header.Context; e.chores.count > 0 || !p.ring.Asked().Move(ticket-1, ticket) {
 		return
 	}
 	offset, n := int(t.offset), int(header.Length)

@@ -44,14 +44,16 @@ type request struct {
 	peer     int    // as the caller named it, or the sender once matched
 	tag      int
 
-	buffer shape.Buffer
-	length int // of the message, in bytes
-	wanted int // how much of it the receive buffer takes
-	moved  int
-	shared int // shares that the sender has claimed and not yet reported
-	source place
-	from   *peer
+	buffer  shape.Buffer
+	length  int // of the message, in bytes
+	wanted  int // how much of it the receive buffer takes
+	moved   int
+	reduced int // how much of the message a single copy has reduced
+	shared  int // shares that the sender has claimed and not yet reported
+	source  place
+	from    *peer
 
+	origin    []byte // what a chore copies
 	reduction *Reduction
 	scratch   *Scratch // the data of a buffered send, or the start of an element to be reduced
 	parent    *task    // set if nobody waits for this request itself
@@ -120,7 +122,7 @@ func (e *Engine) complete(r *request, err error) {
 }
 
 func (e *Engine) recycle(r *request) {
-	r.reduction, r.parent, r.err, r.mode, r.uncached = nil, nil, nil, Standard, false
+	r.reduction, r.parent, r.err, r.mode, r.uncached, r.reduced = nil, nil, nil, Standard, false, 0
 	if len(r.wake) > 0 { // its goroutine has yet to take that, and no other may
 		r.wake = nil
 	}

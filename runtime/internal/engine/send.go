@@ -158,7 +158,7 @@ func (e *Engine) writeNext(p *peer, r *request) (int, bool) {
 		p.stream.Lend(header, r.buffer.Data[:r.length])
 		n, next = 0, lending
 	} else {
-		payload, ok := p.link.Reserve(n)
+		payload, ok := p.reservePart(n, r.moved, r.length)
 		if !ok {
 			return 0, false
 		}
@@ -171,6 +171,13 @@ func (e *Engine) writeNext(p *peer, r *request) (int, bool) {
 	r.phase = next
 	r.moved += n
 	return n, true
+}
+
+func (p *peer) reservePart(size, at, length int) ([]byte, bool) {
+	if p.ring != nil {
+		return p.ring.ReservePart(size, at, length)
+	}
+	return p.stream.Reserve(size)
 }
 
 // leastPiece is the shortest frame that is worth its own trip through a ring.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/gobench/gobench/runtime/internal/kernel"
 	"github.com/gobench/gobench/runtime/internal/wire"
 )
 
@@ -23,12 +24,13 @@ func (c *Channel) RingAll() {
 // AwaitCount waits until a counter in shared memory has reached goal.
 func (c *Channel) AwaitCount(ctx context.Context, counter *atomic.Uint64, goal uint64) error {
 	w := c.Waiter(ctx)
-	for looks := min(c.Engine.pacing.burst.Load(), 8); ; {
+	for looks := min(c.Engine.pacing.burst.Load(), 4); ; {
 		// A look at the counter costs far less than a poll, so several go to each.
 		for range looks + 1 {
 			if counter.Load() >= goal {
 				return nil
 			}
+			kernel.Pause()
 		}
 		if err := w.Pause(); err != nil {
 			return err

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"github.com/gobench/gobench/runtime/internal/kernel"
 	"github.com/gobench/gobench/runtime/internal/shape"
 )
 
@@ -59,6 +60,33 @@ func (r *Round) Recv(dst *shape.Buffer, from, tag int, reduction *Reduction) {
 	(*task)(r).adopt(r.request.channel.receive(r.request.op, dst, from, tag, reduction))
 }
 
+// Copy copies between local buffers. A long copy becomes a chore, done in slices between polls, so
+// that a peer can do all of a single copy meanwhile rather than wait for its half.
+func (r *Round) Copy(dst, src []byte) {
+	e := r.request.engine
+	if len(src) < e.limits.SingleCopy || r.children == 1 {
+		kernel.Copy(dst, src)
+		return
+	}
+	chore := r.request.channel.newRequest(r.request.op, Absent, Absent)
+	chore.buffer.Data, chore.origin = dst, src
+	e.chores.push(chore)
+	(*task)(r).adopt(chore)
+}
+
+// doChore does a slice of the oldest chore, and returns its size.
+func (e *Engine) doChore() int {
+	const slice = 64 << 10
+	r := e.chores.first()
+	n := kernel.Copy(r.buffer.Data[r.moved:], r.origin[r.moved:min(r.moved+slice, len(r.origin))])
+	if r.moved += n; r.moved == len(r.origin) {
+		r.origin = nil
+		e.chores.pop()
+		e.complete(r, nil)
+	}
+	return n
+}
+
 // Worked says that this step got somewhere without a transfer, so the next follows at once.
 func (r *Round) Worked() { r.moving = true }
 
@@ -78,7 +106,7 @@ func (t *task) adopt(child *request) {
 // stepError is the result of a task's transfer. A task knows its lengths, so a short message is an error.
 func (r *request) stepError() error {
 	if r.err == nil && r.receive && r.wanted < r.buffer.Len() {
-		return fmt.Errorf("%w: %d bytes came where %d were expected", ErrTruncated, r.wanted, r.buffer.Len())
+		return fmt.Errorf("%w: rank %d sent %d elements where %d were expected", ErrTruncated, r.peer, r.wanted/r.buffer.Elem, r.buffer.Len()/r.buffer.Elem)
 	}
 	return r.err
 }

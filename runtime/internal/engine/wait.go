@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/gobench/gobench/runtime/internal/kernel"
-	"github.com/gobench/gobench/runtime/internal/sys"
 )
 
 const (
@@ -18,10 +17,6 @@ const (
 	yieldAfter = 50 * time.Microsecond
 	// sleepAfter is when a rank gives up polling.
 	sleepAfter = time.Millisecond
-	// slowYield is longer than ranks keep a core from each other, and shorter than a time slice.
-	slowYield = 500 * time.Microsecond
-	// A slow yield bans yielding for leastBan, and for twice as long each time that it recurs at once.
-	leastBan, mostBan = 2 * time.Millisecond, time.Second
 	// gracePolls follow the arming of the bell; see [shm.Bell].
 	gracePolls = 32
 	// longestSleep bounds the cost of a ring that was missed.
@@ -37,7 +32,9 @@ type pacing struct {
 	burst      atomic.Int32  // polls between two rests
 	turns      atomic.Uint32 // rests of all waiters
 	company    atomic.Int32
-	idlePolls  atomic.Uint32
+	// lastRest is when a waiter last had nothing to do, and cpuTime what the rank had used by cpuReadAt.
+	lastRest, cpuReadAt, cpuTime atomic.Int64
+	idlePolls                    atomic.Uint32
 
 	mu      sync.Mutex
 	asleep  bool // one goroutine sleeps on the bell for all
@@ -136,6 +133,7 @@ func (w *Waiter) rest() error {
 	now := time.Since(started)
 	if w.rests == 1 {
 		w.since = now
+		e.noteWork(now)
 	}
 	switch idle := now - w.since; {
 	case e.remote.network != nil && e.remote.network.Greeting():
@@ -187,27 +185,6 @@ func (e *Engine) giveWayInLoop() {
 	}
 }
 
-// yield offers the CPU to other ranks, and reports false if that is known not to pay: beside a
-// process that never waits, each yield costs a whole time slice.
-func (e *Engine) yield(now time.Duration) bool {
-	climate := e.host.Climate
-	clock := started.UnixNano() + int64(now)
-	banEnd := climate.NoYieldUntil.Load()
-	if clock < banEnd && banEnd-clock <= int64(mostBan) {
-		return false
-	}
-	sys.Yield()
-	if took := time.Since(started) - now; took > slowYield && climate.NoYieldUntil.Load() == banEnd {
-		ban := int64(leastBan)
-		if last := climate.Penalty.Load(); clock-banEnd < int64(leastBan) {
-			ban = min(max(ban, 2*last), int64(mostBan))
-		}
-		climate.Penalty.Store(ban)
-		climate.NoYieldUntil.Store(clock + int64(took) + ban)
-	}
-	return true
-}
-
 func (w *Waiter) arm() {
 	w.ticket, w.grace = w.engine.bell.Arm(), gracePolls
 }
@@ -229,13 +206,14 @@ func (w *Waiter) sleep() {
 		if e.remote.network == nil {
 			e.bell.Sleep(w.ticket, longestSleep)
 		} else {
-			e.sleepOnSockets()
+			e.sleepOnSockets(w.ticket)
 		}
 		p.mu.Lock()
 		p.asleep = false
 		p.woken.Broadcast()
 	}
 	p.mu.Unlock()
+	p.lastRest.Store(int64(time.Since(started)))
 	if e.bell.Rung(w.ticket) {
 		w.Reset()
 	} else {

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	slotCount  = 56 // with the counters, these fill a page
+	slotCount  = 54 // with the counters, these fill a page
 	inlineSize = shm.LineSize - 16
 )
 
@@ -36,6 +36,7 @@ type counter struct {
 
 // head is the part of a board that every communicator has.
 type head struct {
+	_        counter // the compiler's nil checks read the first byte, which must not be one that changes
 	finished counter // the last step in which its owner has read all that it needs
 	left     counter // ranks that will never look at this board again
 	// Only the first rank's are used of these.
@@ -60,6 +61,7 @@ type Board struct {
 	partial          [inlineSize / 8]uint64 // of a short reduction
 
 	bulk     []byte // a circular area for long cells
+	ample    int
 	bulkAt   shm.Location
 	position uint32            // where the next cell goes
 	lapped   bool              // the area has been used all round

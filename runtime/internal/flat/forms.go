@@ -71,11 +71,11 @@ func (b *Board) Run(ctx context.Context, call *Call) error {
 	if b.channel.Revoked() {
 		return engine.ErrRevoked
 	}
-	x := exchange{Call: call, writer: everyone, reader: everyone}
+	var x exchange
+	x.Call, x.writer, x.reader = call, everyone, everyone
 	switch call.Collective {
 	case plan.Barrier:
-		b.meetings++
-		return b.channel.Meet(ctx, &b.heads[0].arrivals.Uint64, b.meetings)
+		return b.Barrier(ctx)
 	case plan.Bcast:
 		x.writer = call.Root
 	case plan.Scatter:
@@ -89,10 +89,19 @@ func (b *Board) Run(ctx context.Context, call *Call) error {
 			return b.allreduceInBlocks(ctx, call)
 		}
 	}
-	if n := call.Length; n > 0 && n <= inlineSize && b.size > 1 && (!x.personal || n*(b.size-1) <= inlineSize) {
+	if n := call.Length; n <= inlineSize && b.size > 1 && (!x.personal || n*(b.size-1) <= inlineSize) {
 		return b.short(ctx, &x)
 	}
 	return b.exchange(ctx, &x)
+}
+
+// Barrier is Run for that collective.
+func (b *Board) Barrier(ctx context.Context) error {
+	if b.channel.Revoked() {
+		return engine.ErrRevoked
+	}
+	b.meetings++
+	return b.channel.Meet(ctx, &b.heads[0].arrivals.Uint64, b.meetings)
 }
 
 func (b *Board) allreduceInBlocks(ctx context.Context, call *Call) error {
@@ -128,6 +137,10 @@ func (b *Board) exchange(ctx context.Context, x *exchange) error {
 			return err
 		}
 	}
+	// A root's own block waits for nobody, so it is copied when nobody waits for the root.
+	if x.reader == b.rank && x.Combine == nil {
+		keep(x.Dst[b.rank*x.Length:][:x.Length], x.Src)
+	}
 	// Posting runs a step ahead of reading, so that a cell is there by the time it is wanted.
 	for at := 0; at < x.Length+segment; at += segment {
 		var err error
@@ -144,6 +157,9 @@ func (b *Board) exchange(ctx context.Context, x *exchange) error {
 		if err != nil {
 			return err
 		}
+	}
+	if x.writer == b.rank && x.personal {
+		keep(x.Dst, x.Src[b.rank*x.Length:][:x.Length])
 	}
 	return nil
 }
@@ -204,15 +220,15 @@ func (b *Board) take(ctx context.Context, x *exchange, at, n, blocks int) (err e
 		own += b.rank * x.Length
 	}
 	switch {
-	case x.reader != everyone && x.reader != b.rank:
+	case x.reader != everyone && x.reader != b.rank, x.writer == b.rank:
 	case x.Combine != nil:
 		err = b.reduce(ctx, x, clip(x.Dst, at, n), clip(x.Src, own, n), n, blocks)
-	case x.writer == b.rank:
-		keep(clip(x.Dst, at, n), clip(x.Src, own, n))
 	case x.writer != everyone:
 		err = b.collect(ctx, x, x.writer, x.Dst[at:][:n], n, blocks)
 	default:
-		keep(clip(x.Dst, b.rank*x.Length+at, n), clip(x.Src, own, n))
+		if x.reader == everyone {
+			keep(clip(x.Dst, b.rank*x.Length+at, n), clip(x.Src, own, n))
+		}
 		for i, writer := 1, b.rank; i < b.size && err == nil; i++ {
 			if writer++; writer == b.size {
 				writer = 0

@@ -18,9 +18,10 @@ const (
 	// the one being written, and what is lost where the area wraps.
 	cellsInFlight = 4
 	// A much-used bulk area grows to ampleBulk, while the rank's areas take less than bulkBudget.
-	// Lines that have left the reader's own cache are cheaper to write again.
-	ampleBulk, bulkBudget = 2 << 20, 16 << 20
-	mostSpareHeads        = 64
+	// Lines that have left the reader's own cache are cheaper to write again. Ranks that share
+	// cores share those caches too, and need the room.
+	ampleBulk, ampleCrowdedBulk, bulkBudget = 1 << 20, 128 << 10, 16 << 20
+	mostSpareHeads                          = 64
 )
 
 var errUnmapped = errors.New("cannot map another rank's shared memory")
@@ -41,7 +42,12 @@ func Open(channel *engine.Channel) (*Board, shm.Location, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	ample := ampleBulk
+	if channel.Engine.Crowded() {
+		ample = ampleCrowdedBulk
+	}
 	return &Board{
+		ample:   ample,
 		channel: channel, store: s, rank: channel.Rank, size: channel.Group.Size(), crowded: channel.Engine.Crowded(),
 		own: &kernel.Slice[head](memory)[0],
 	}, heap.Locate(memory), nil
@@ -119,7 +125,7 @@ func (s *store) dropBulk(heap *shm.Heap, b *Board) {
 // provide makes sure, between two collectives, that the bulk area takes cells of a size.
 func (b *Board) provide(ctx context.Context, cell int) error {
 	needed := cellsInFlight * sys.RoundUp(cell, shm.LineSize)
-	if cell <= inlineSize || needed <= len(b.bulk) && (!b.lapped || len(b.bulk) >= ampleBulk) {
+	if cell <= inlineSize || needed <= len(b.bulk) && (!b.lapped || len(b.bulk) >= b.ample) {
 		return nil
 	}
 	return b.grow(ctx, needed)
@@ -130,7 +136,7 @@ func (b *Board) grow(ctx context.Context, needed int) error {
 	size := max(len(b.bulk), 1<<bits.Len(uint(needed-1)))
 	s.mu.Lock()
 	if b.lapped && s.bulkBytes < bulkBudget {
-		size = max(size, min(8*len(b.bulk), ampleBulk))
+		size = max(size, min(8*len(b.bulk), b.ample))
 	}
 	s.mu.Unlock()
 	if b.lapped = false; size == len(b.bulk) {

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 )
 
 // RunGoroutines runs a job inside this process, on the same engine and rings as a real one. It
-// returns the first failure, or one with every goroutine's stack if the job outlasts timeout.
+// returns the first failure, or one with the ranks' stacks if the job outlasts timeout.
 func RunGoroutines(ranks int, settings Settings, timeout time.Duration, body Body) error {
 	ended, end := context.WithCancelCause(context.Background())
 	defer end(nil)
@@ -41,8 +42,7 @@ func RunGoroutines(ranks int, settings Settings, timeout time.Duration, body Bod
 		close(finished)
 	}()
 	deadline := time.AfterFunc(timeout, func() {
-		stacks := make([]byte, 1<<20)
-		end(fmt.Errorf("the job still runs after %v\n\n%s", timeout, stacks[:runtime.Stack(stacks, true)]))
+		end(fmt.Errorf("the job still runs after %v\n\n%s", timeout, rankStacks()))
 	})
 	defer deadline.Stop()
 
@@ -64,6 +64,15 @@ func RunGoroutines(ranks int, settings Settings, timeout time.Duration, body Bod
 	case <-time.After(patience):
 	}
 	return err
+}
+
+// rankStacks returns the stacks of the ranks' own goroutines, and of any others that wait in the runtime.
+func rankStacks() string {
+	all := make([]byte, 1<<20)
+	stacks := strings.Split(string(all[:runtime.Stack(all, true)]), "\n\n")
+	return strings.Join(slices.DeleteFunc(stacks, func(stack string) bool {
+		return !strings.Contains(stack, "/job.run(") && !strings.Contains(stack, "(*Waiter)") && !strings.Contains(stack, ".await(")
+	}), "\n\n")
 }
 
 var errSuccess = errors.New("all ranks returned")

@@ -53,3 +53,15 @@ func CopyShort(dst, src []byte) {
 		copy(dst, src)
 	}
 }
+
+// Touch starts to fetch the lines of a short slice all at once. A loop of small steps would get them from
+// another core one after another. The result means nothing.
+//
+//go:noinline
+func Touch(b []byte) (sum byte) {
+	const line = 64
+	for at := 0; at < len(b); at += line {
+		sum += b[at]
+	}
+	return sum
+}

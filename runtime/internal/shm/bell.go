@@ -42,6 +42,9 @@ func (b *Bell) UsePipe(pipe *sys.Pipe) { b.pipe = pipe.ID }
 // Arm announces a sleep, and returns the ticket for it.
 func (b *Bell) Arm() uint32 { return b.state.Or(1) | 1 }
 
+// Disarm is a Ring by the owner, who is awake already.
+func (b *Bell) Disarm(ticket uint32) { b.state.CompareAndSwap(ticket, ticket+1) }
+
 // Rung reports whether the bell rang since the ticket was given.
 func (b *Bell) Rung(ticket uint32) bool { return b.state.Load() != ticket }
 

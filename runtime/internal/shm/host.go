@@ -124,7 +124,7 @@ func Join(space *Space, segment *Segment, rank, ranks int, geometry Geometry, ac
 		n := &h.neighbours[other]
 		n.space, n.member, n.access = space, &h.members[other], access
 		if other != rank {
-			n.Link = Link{out: h.ring(rank, other), in: h.ring(other, rank), bell: n.Bell(), maxFrame: geometry.MaxFrame}
+			n.Link = newLink(h.ring(rank, other), h.ring(other, rank), rank < other, n.Bell(), geometry.MaxFrame)
 		}
 	}
 	return h, nil

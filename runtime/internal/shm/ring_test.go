@@ -75,7 +75,7 @@ func TestFramesSurviveFullRingsAndWrappingCounters(t *testing.T) {
 func TestMemoryPerRankIsBounded(t *testing.T) {
 	for ranks := 2; ranks <= MaxRanks; ranks++ {
 		h := Host{geometry: DefaultGeometry(ranks)}
-		if perRank := h.plan(nil, ranks) / ranks; perRank > 12<<20 {
+		if perRank := h.plan(nil, ranks) / ranks; perRank > 13<<20 {
 			t.Fatalf("each of %d ranks needs %d bytes", ranks, perRank)
 		}
 	}

@@ -5,7 +5,10 @@ package sys
 
 import (
 	"os"
+	"time"
 	"unsafe"
+
+	"golang.org/x/sys/unix"
 )
 
 // PageSize is the unit in which memory is mapped.
@@ -36,4 +39,11 @@ type FileID struct {
 // Overlap reports whether two slices share a byte.
 func Overlap(a, b []byte) bool {
 	return len(a) > 0 && len(b) > 0 && Address(a) < Address(b)+uintptr(len(b)) && Address(b) < Address(a)+uintptr(len(a))
+}
+
+// CPUTime returns how long this process has run.
+func CPUTime() time.Duration {
+	var used unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used) // every supported system has this clock
+	return time.Duration(used.Nano())
 }

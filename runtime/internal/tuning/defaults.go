@@ -6,6 +6,11 @@ const (
 	kib = 1 << 10
 	mib = 1 << 20
 
+	// mostOnBoards bounds the shm forms, for which every rank maps every other's board.
+	mostOnBoards = 64
+	// singleCopies is where messages, which can move with one copy, overtake the shm forms' two.
+	singleCopies = 48 * kib
+
 	// pipelineSegment is the segment size of a pipeline that was given none.
 	pipelineSegment = 64 * kib
 	// reductionSegment keeps a long reduction's partial results in the cache,
@@ -20,12 +25,13 @@ func upTo(n int) Range { return Range{Max: n} }
 // long ones, and few rounds at any length where each may wait for a core. A message
 // between hosts costs as much as tens of kilobytes, so there "short" reaches further.
 var builtIn = []Rule{
-	{Collective: "barrier", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "barrier", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Algorithm: "shm"},
 	{Collective: "barrier", Transport: plan.Mixed, Algorithm: "two_level"},
 	{Collective: "barrier", Cores: SharedCores, Ranks: Range{Min: 3}, Algorithm: "tree", Radix: 16},
 	{Collective: "barrier", Algorithm: "dissemination"},
 
-	{Collective: "bcast", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "bcast", Transport: plan.Shm, Ranks: upTo(2), Cores: OwnCores, Bytes: Range{Min: singleCopies}, Algorithm: "flat"},
+	{Collective: "bcast", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Algorithm: "shm"},
 	{Collective: "bcast", Transport: plan.Mixed, Bytes: upTo(256 * kib), Algorithm: "two_level"},
 	{Collective: "bcast", Transport: plan.Mixed, Algorithm: "two_level_scatter_allgather"},
 	{Collective: "bcast", Transport: plan.TCP, Cores: OwnCores, Bytes: upTo(256 * kib), Algorithm: "binomial"},
@@ -35,7 +41,8 @@ var builtIn = []Rule{
 	{Collective: "bcast", Bytes: upTo(128 * kib), Algorithm: "binomial"},
 	{Collective: "bcast", Algorithm: "scatter_allgather"},
 
-	{Collective: "reduce", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "reduce", Transport: plan.Shm, Ranks: upTo(2), Cores: OwnCores, Bytes: Range{Min: singleCopies}, Algorithm: "flat"},
+	{Collective: "reduce", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Algorithm: "shm"},
 	{Collective: "reduce", Transport: plan.Mixed, Bytes: upTo(256 * kib), Algorithm: "two_level"},
 	{Collective: "reduce", Transport: plan.Mixed, Algorithm: "two_level_rabenseifner", Segment: 4 * mib},
 	{Collective: "reduce", Transport: plan.TCP, Cores: OwnCores, Bytes: upTo(256 * kib), Algorithm: "binomial"},
@@ -43,7 +50,8 @@ var builtIn = []Rule{
 	{Collective: "reduce", Cores: OwnCores, Ranks: Range{Min: 4}, Bytes: Range{Min: 64 * kib}, Algorithm: "rabenseifner", Segment: 4 * mib},
 	{Collective: "reduce", Algorithm: "binomial", Segment: reductionSegment},
 
-	{Collective: "allreduce", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "allreduce", Transport: plan.Shm, Ranks: upTo(2), Cores: OwnCores, Bytes: Range{Min: singleCopies}, Algorithm: "ring"},
+	{Collective: "allreduce", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Algorithm: "shm"},
 	{Collective: "allreduce", Transport: plan.Mixed, Bytes: upTo(64 * kib), Algorithm: "two_level"},
 	{Collective: "allreduce", Transport: plan.Mixed, Algorithm: "two_level_rabenseifner", Segment: 4 * mib},
 	{Collective: "allreduce", Transport: plan.TCP, Cores: OwnCores, Bytes: upTo(64 * kib), Algorithm: "recursive_doubling"},
@@ -58,21 +66,22 @@ var builtIn = []Rule{
 	{Collective: "exscan", Cores: OwnCores, Bytes: upTo(64 * kib), Algorithm: "recursive_doubling"},
 	{Collective: "exscan", Algorithm: "linear", Segment: pipelineSegment},
 
-	{Collective: "gather", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "gather", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Bytes: upTo(singleCopies - 1), Algorithm: "shm"},
 	{Collective: "gather", Transport: plan.Mixed, Bytes: upTo(8 * kib), Algorithm: "two_level"},
 	{Collective: "gather", Transport: plan.TCP, Cores: OwnCores, Ranks: Range{Min: 8}, Bytes: upTo(4 * kib), Algorithm: "binomial"},
 	{Collective: "gather", Cores: OwnCores, Ranks: Range{Min: 16}, Bytes: upTo(kib), Algorithm: "binomial"},
 	{Collective: "gather", Algorithm: "flat"},
 	{Collective: "gatherv", Algorithm: "flat"},
 
-	{Collective: "scatter", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "scatter", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Bytes: upTo(singleCopies - 1), Algorithm: "shm"},
 	{Collective: "scatter", Transport: plan.Mixed, Bytes: upTo(8 * kib), Algorithm: "two_level"},
 	{Collective: "scatter", Transport: plan.TCP, Cores: OwnCores, Ranks: Range{Min: 8}, Bytes: upTo(4 * kib), Algorithm: "binomial"},
 	{Collective: "scatter", Cores: OwnCores, Ranks: Range{Min: 16}, Bytes: upTo(kib), Algorithm: "binomial"},
 	{Collective: "scatter", Algorithm: "flat"},
 	{Collective: "scatterv", Algorithm: "flat"},
 
-	{Collective: "allgather", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "allgather", Transport: plan.Shm, Ranks: upTo(2), Cores: OwnCores, Bytes: Range{Min: singleCopies}, Algorithm: "ring"},
+	{Collective: "allgather", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Algorithm: "shm"},
 	{Collective: "allgather", Transport: plan.Mixed, Algorithm: "two_level"},
 	{Collective: "allgather", Transport: plan.TCP, Bytes: upTo(kib), Algorithm: "recursive_doubling"},
 	{Collective: "allgather", Transport: plan.TCP, Bytes: upTo(128 * kib), Algorithm: "bruck"},
@@ -81,7 +90,7 @@ var builtIn = []Rule{
 	{Collective: "allgatherv", Cores: OwnCores, Bytes: Range{Min: 32 * kib}, Algorithm: "ring"},
 	{Collective: "allgatherv", Algorithm: "bruck"},
 
-	{Collective: "alltoall", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "alltoall", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Bytes: upTo(singleCopies - 1), Algorithm: "shm"},
 	{Collective: "alltoall", Transport: plan.Mixed, Ranks: upTo(64), Bytes: upTo(kib), Algorithm: "two_level"},
 	{Collective: "alltoall", Transport: plan.Mixed, Ranks: upTo(512), Bytes: upTo(128), Algorithm: "two_level"},
 	{Collective: "alltoall", Transport: plan.TCP, Ranks: Range{Min: 6}, Bytes: upTo(2 * kib), Algorithm: "bruck"},
@@ -90,7 +99,8 @@ var builtIn = []Rule{
 	{Collective: "alltoall", Algorithm: "flat"},
 	{Collective: "alltoallv", Algorithm: "flat"},
 
-	{Collective: "reduce_scatter", Transport: plan.Shm, Algorithm: "shm"},
+	{Collective: "reduce_scatter", Transport: plan.Shm, Ranks: upTo(2), Cores: OwnCores, Bytes: Range{Min: singleCopies}, Algorithm: "pairwise"},
+	{Collective: "reduce_scatter", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Algorithm: "shm"},
 	{Collective: "reduce_scatter", Transport: plan.Mixed, Bytes: upTo(16 * kib), Algorithm: "two_level"},
 	{Collective: "reduce_scatter", Transport: plan.Mixed, Algorithm: "two_level_pairwise"},
 	{Collective: "reduce_scatter", Transport: plan.TCP, Bytes: upTo(64 * kib), Algorithm: "recursive_halving"},
