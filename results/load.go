@@ -8,23 +8,54 @@ import (
 	"strings"
 )
 
-// Load reads CSV files and run folders. With several, each record's Run names its source.
-func Load(paths ...string) ([]Record, error) {
-	var all []Record
-	labels := runLabels(paths)
-	for i, path := range paths {
-		records, err := readFile(resultsPath(path))
+// Gobench is the Tool of our own results.
+const Gobench = "gobench"
+
+// Source is what one file or run folder holds.
+type Source struct {
+	Path    string
+	Label   string   // tells it from the sources loaded with it
+	Tool    string   // what measured it: Gobench, or "OSU", "IMB" or "pmbw"
+	Records []Record // with several sources, each one's Run begins with Label
+	// Measurements are what the records of another tool summarize: a launch of one
+	// sample for each time that the file holds a point. Their Run is empty.
+	Measurements []Measurement
+	Warnings     []string // what could not be read and was left out
+}
+
+// LoadSources reads run folders, our CSV files, and the text output of OSU, Intel
+// MPI Benchmarks and pmbw. It tells them apart by their contents.
+func LoadSources(paths ...string) ([]Source, error) {
+	sources := make([]Source, len(paths))
+	for i, label := range runLabels(paths) {
+		s, err := readFile(resultsPath(paths[i]))
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range records {
-			if len(paths) > 1 {
-				r.Run = joinPhrases(labels[i], r.Run)
+		s.Path, s.Label = paths[i], label
+		if len(paths) > 1 {
+			for j := range s.Records {
+				s.Records[j].Run = joinPhrases(label, s.Records[j].Run)
 			}
-			all = append(all, r)
 		}
+		sources[i] = s
 	}
-	return all, nil
+	return sources, nil
+}
+
+// Overlay returns the records of all the sources.
+func Overlay(sources []Source) []Record {
+	var all []Record
+	for _, s := range sources {
+		all = append(all, s.Records...)
+	}
+	return all
+}
+
+// Load is [LoadSources] for a caller that needs only the records.
+func Load(paths ...string) ([]Record, error) {
+	sources, err := LoadSources(paths...)
+	return Overlay(sources), err
 }
 
 // resultsPath returns the CSV file that a path stands for: itself, or the one in a run folder.
@@ -35,17 +66,17 @@ func resultsPath(path string) string {
 	return path
 }
 
-func readFile(path string) ([]Record, error) {
+func readFile(path string) (Source, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return Source{}, err
 	}
 	defer file.Close() //nolint:errcheck // only read
 	records, err := ReadCSV(file)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return Source{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return records, nil
+	return Source{Tool: Gobench, Records: records}, nil
 }
 
 // runLabels names each source after its file or run folder, with the parent
