@@ -29,7 +29,7 @@ func TestOneRankEndsTheOthersWaits(t *testing.T) {
 	for want, fail := range map[string]func(*mpi.Comm) error{
 		"rank 1 failed with status 1: no luck":     func(*mpi.Comm) error { return errors.New("no luck") },
 		"rank 1 failed with status 2: panic: boom": func(*mpi.Comm) error { panic("boom") },
-		"rank 1 failed with status 42":             func(world *mpi.Comm) error { world.Abort(42); return nil },
+		"rank 1 failed with status 42":             func(world *mpi.Comm) error { world.Abort(42); return errors.New("Abort returned") },
 		"goroutine exited":                         func(*mpi.Comm) error { runtime.Goexit(); return nil },
 	} {
 		waits := make(chan error, 2)

@@ -48,8 +48,8 @@ func (l *epochLock) request(mode LockMode) (before uint64) {
 // lock returns once a near target's lock is held. A far one's is only asked for, so that it can
 // travel with the transfers; it is confirmed before the next is taken, to keep the order of locking.
 func (t *target) lock(mode LockMode) error {
-	if w := t.window; w.spansHosts() {
-		if last := w.unconfirmed.Swap(t.far); last != nil {
+	if s := t.window.server; t.far != nil || s.unconfirmed.Load() != nil {
+		if last := s.unconfirmed.Swap(t.far); last != nil {
 			if err := last.confirmLock(); err != nil {
 				return err
 			}
@@ -115,7 +115,7 @@ func (w *window) lock(target int, mode LockMode) (*window, epochID, error) {
 	publish(&t.open, id)
 	w.locks++
 	w.mu.Unlock()
-	if w.spansHosts() {
+	if t.far != nil || w.server.unconfirmed.Load() != nil {
 		return w, id, w.fail("Lock", target, t.lock(mode))
 	}
 	if before := t.shared.lock.request(mode); !t.shared.lock.granted(mode, before) {

@@ -2,6 +2,7 @@ package rma_test
 
 import (
 	"context"
+	"errors"
 	"math"
 	"testing"
 	"time"
@@ -252,6 +253,22 @@ func TestADetachedRegionFailsOnlyItsOwnTransfers(t *testing.T) {
 		if err := e.Unlock(); err != nil { // unless the target's background goroutine was quicker
 			expect.Is(err, rma.ErrRange)
 		}
+		return f.Free()
+	})
+}
+
+func TestAPutToADetachedRegionFailsItsOwnEpoch(t *testing.T) {
+	testjob.Each(t, 2, func(world *mpi.Comm) error {
+		f := open[int64](world, "dynamic", 1)
+		f.toRight("lock", func(e rma.Epoch[int64], target int) { expect.OK(e.Put([]int64{1}, target, f.base)) })
+		expect.OK(f.Detach(f.base))
+		f.barrier()
+		other := f.group(1 - world.Rank())
+		expect.OK(f.Post(other))
+		e := expect.Value(f.Start(other))
+		expect.Is(errors.Join(e.Put([]int64{2}, 1-world.Rank(), f.base), e.Complete()), rma.ErrRange)
+		expect.OK(f.Wait())
+		expect.Equal(f.local[0], 1)
 		return f.Free()
 	})
 }

@@ -17,7 +17,7 @@ const (
 	askRegion                       // answered with the region at offset
 	askLock                         // holds until it is granted
 	askRelease
-	markStart // holds until the target has posted
+	markStart // holds until the target has posted as often as offset says
 	markComplete
 	markFence // holds until the target has left the meeting
 	markFree

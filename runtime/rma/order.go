@@ -61,7 +61,7 @@ func (w *window) transfer(o *order, dst, src []byte, opts []mpi.Option) error {
 func (x *transfer) check(o *order, opts []mpi.Option) error {
 	w := x.target.window
 	if x.action.updates() {
-		if err := x.effect.setOperation(w, o.reducer); err != nil {
+		if err := x.setOperation(w, o.reducer); err != nil {
 			return err
 		}
 	}

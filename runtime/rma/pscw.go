@@ -52,17 +52,18 @@ func (w *window) start(targets *mpi.Group) (id epochID, err error) {
 	for _, rank := range w.accessed {
 		t := &w.targets[rank]
 		kernel.Publish64(&t.starts, t.starts.Load()+1)
-		if t.far == nil {
-			publish(&t.open, w.access|untouched)
-		} else { // it holds the transfers back until it has posted
-			t.far.locked(func(f *far) { f.tell(note{kind: markStart}) })
-			publish(&t.open, w.access)
-		}
+		publish(&t.open, w.access|untouched)
 	}
 	return w.access, nil
 }
 
+// awaitPost comes before an epoch's first transfer to a target. A far one is not waited for, since
+// it holds the transfers back until it has posted.
 func (t *target) awaitPost() error {
+	if t.far != nil {
+		t.far.locked(func(f *far) { f.tell(note{kind: markStart, offset: int64(t.starts.Load())}) })
+		return nil
+	}
 	channel := t.window.channel
 	return channel.AwaitCount(context.Background(), &t.pair.posts[side(t.rank, channel.Rank)], t.starts.Load())
 }
@@ -97,19 +98,23 @@ func (w *window) complete(id epochID) (err error) {
 }
 
 // completeTransfers needs no answer from a far target but to its fetches: the marker that ends the
-// target's Wait follows the transfers.
+// target's Wait follows the transfers. Only an answer tells of a detached region, though.
 func (w *window) completeTransfers(id epochID) (err error) {
 	w.eachFar(func(f *far) {
-		if epochID(f.target.open.Load()) == id {
-			f.tell(note{kind: markComplete})
+		if open := epochID(f.target.open.Load()); open&^untouched == id {
+			if f.tell(note{kind: markComplete}); open == id && w.kind == KindDynamic {
+				f.askIfDirty()
+			}
 		}
 	})
 	for i := range w.targets {
-		if t := &w.targets[i]; epochID(t.open.Load()) == id {
-			if t.far != nil {
-				err = cmp.Or(err, t.far.throttle())
-			}
-			err = cmp.Or(err, t.flush(t.far != nil))
+		t := &w.targets[i]
+		open := epochID(t.open.Load())
+		if open&^untouched == id && t.far != nil {
+			err = cmp.Or(err, t.far.throttle())
+		}
+		if open == id {
+			err = cmp.Or(err, t.flush(t.far != nil && w.kind != KindDynamic))
 		}
 	}
 	return err

@@ -59,6 +59,8 @@ type server struct {
 	windows []*window // by id
 	freeIDs []uint32
 
+	unconfirmed atomic.Pointer[far] // the target that this rank locked last, in any window, if that is far
+
 	held []*far // origins whose notes wait, guarded by the engine's lock
 
 	install  sync.Once

@@ -203,3 +203,32 @@ func TestALongEpochAheadOfItsPost(t *testing.T) {
 		return f.Free()
 	})
 }
+
+func TestLocksTakenInOneOrderOnTwoWindows(t *testing.T) {
+	testjob.Each(t, 3, func(world *mpi.Comm) error {
+		const rounds = 40
+		a, b := open[int64](world, "create", 1), open[int64](world, "create", 1)
+		for range rounds {
+			first, second := expect.Value(a.Lock(0, rma.Exclusive)), expect.Value(b.Lock(0, rma.Exclusive))
+			expect.OK(errors.Join(second.Add(1, 0, 0), first.Add(1, 0, 0), second.Unlock(), first.Unlock()))
+		}
+		if a.barrier(); world.Rank() == 0 {
+			expect.Equal(a.local[0]+b.local[0], 2*3*rounds)
+		}
+		return errors.Join(a.Free(), b.Free())
+	})
+}
+
+func TestAnEmptyEpochNeedsNoPost(t *testing.T) {
+	everywhere(t, 2, 1, func(f fixture[int64]) {
+		if f.world.Rank() == 0 {
+			expect.OK(expect.Value(f.Start(f.group(1))).Complete())
+			e := expect.Value(f.Lock(1, rma.Exclusive))
+			expect.OK(errors.Join(e.Add(1, 1, f.base), e.Unlock()))
+		}
+		if f.barrier(); f.world.Rank() == 1 {
+			expect.OK(errors.Join(f.Post(f.group(0)), f.Wait()))
+			expect.Equal(f.local[0], 1)
+		}
+	})
+}

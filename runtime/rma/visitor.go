@@ -142,7 +142,7 @@ func (f *far) serve(n *note, data []byte) bool {
 		self.unlock(f.mode)
 		f.mode = 0
 	case markStart:
-		f.heldBy, f.starts = markStart, f.starts+1
+		f.heldBy, f.starts = markStart, uint64(n.offset)
 	case markComplete:
 		f.completes.Add(1)
 	case markFence:

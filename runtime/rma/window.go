@@ -77,17 +77,16 @@ type window struct {
 	attached   [][]byte
 	nextRegion int
 
-	mu          spin.Mutex
-	freed       atomic.Bool
-	meeting     atomic.Uint32 // 1 while a goroutine is in Fence
-	meetings    uint64
-	epochs      uint64
-	locks       int
-	unconfirmed atomic.Pointer[far] // the target locked last, if it is far
-	access      epochID             // opened by Start
-	accessed    []int
-	exposed     bool
-	exposure    []int
+	mu       spin.Mutex
+	freed    atomic.Bool
+	meeting  atomic.Uint32 // 1 while a goroutine is in Fence
+	meetings uint64
+	epochs   uint64
+	locks    int
+	access   epochID // opened by Start
+	accessed []int
+	exposed  bool
+	exposure []int
 }
 
 // target is this rank's view of one rank's part of a window.
@@ -200,7 +199,7 @@ func (w *window) free() error {
 	if err != nil {
 		return err
 	}
-	if err = w.meet(true); err != nil && !errors.Is(err, errUnlikeMeeting) {
+	if err = w.meet(true); err != nil && !errors.Is(err, errUnlikeMeeting) && !errors.Is(err, ErrRange) {
 		return err
 	}
 	return errors.Join(err, w.release())

@@ -7,10 +7,10 @@ type envelope struct {
 	tag     int32
 }
 
-func (pattern envelope) accepts(e envelope) bool {
-	return pattern.context == e.context &&
-		(pattern.source == e.source || pattern.source == AnySource) &&
-		(pattern.tag == e.tag || pattern.tag == AnyTag)
+func (e envelope) accepts(message envelope) bool {
+	return e.context == message.context &&
+		(e.source == message.source || e.source == AnySource) &&
+		(e.tag == message.tag || e.tag == AnyTag)
 }
 
 // The four patterns that accept an envelope are numbered by their wildcards.

@@ -59,6 +59,9 @@ func (c *Channel) RecvShort(dst []byte, elem, from, tag int) (n int, received bo
 		return 0, false
 	}
 	e.mu.Lock()
+	if e.remote.network != nil {
+		e.flush()
+	}
 	if e.posted.count+e.unexpected.count+len(e.stalled)+e.copying.count+e.chores.count == 0 && !e.anyRevoked.Load() {
 		for patience := e.pacing.burst.Load(); !ring.Arrived() && patience > 0; patience-- {
 			continue

@@ -163,10 +163,11 @@ func (e *Engine) advance(t *task) (worked bool) {
 }
 
 func (e *Engine) advanceTasks() (worked bool) {
-	for i := 0; i < len(e.failing); i++ { // revoking may add to the list
-		e.failing[i].revokeCollectives()
+	for len(e.failing) > 0 { // revoking may add to the list
+		channel := e.failing[0]
+		e.failing = e.failing[1:]
+		channel.revokeCollectives()
 	}
-	e.failing = nil
 	ready := e.ready
 	e.ready = e.spareReady[:0]
 	for _, t := range ready {

@@ -16,10 +16,11 @@ import (
 // whereabouts is what a rank tells rank 0 about itself.
 type whereabouts struct {
 	Host string
-	// Kernel is the same for ranks that compete for cores, and Island for those that share memory.
-	Kernel, Island string
-	CPUs           []int
-	Quota          float64 // in cores
+	// Kernel is the same for ranks that compete for cores, Node for those that loopback joins, and
+	// Island for those that share memory.
+	Kernel, Node, Island string
+	CPUs                 []int
+	Quota                float64 // in cores
 }
 
 func locate(host string, rank int, alone bool) whereabouts {
@@ -28,6 +29,8 @@ func locate(host string, rank int, alone bool) whereabouts {
 	if w.Kernel == "" {
 		w.Kernel = host
 	}
+	network, _ := os.Readlink("/proc/self/ns/net")
+	w.Node = host + " " + w.Kernel + network
 	// Ranks open each other's memory through /proc, which takes the same user and the same view of it.
 	processes, _ := os.Readlink("/proc/self/ns/pid")
 	users, _ := os.Readlink("/proc/self/ns/user")
@@ -43,7 +46,9 @@ type census struct {
 	engine.Placement
 	// Crowding is, for each island, the ranks for each core of its machine, rounded up.
 	Crowding []int
-	Secret   tcp.Secret
+	// Node numbers the node of each island from 0.
+	Node   []int
+	Secret tcp.Secret
 }
 
 func takeCensus(ranks []whereabouts) (c census, err error) {
@@ -52,7 +57,7 @@ func takeCensus(ranks []whereabouts) (c census, err error) {
 		cpus  map[int]bool
 		quota float64
 	}
-	loads, islands := map[string]*load{}, map[string]int{}
+	loads, islands, nodes := map[string]*load{}, map[string]int{}, map[string]int{}
 	var kernels []string
 	var sizes []int
 	for _, w := range ranks {
@@ -68,6 +73,10 @@ func takeCensus(ranks []whereabouts) (c census, err error) {
 		if !seen {
 			island = len(islands)
 			islands[w.Island] = island
+			if _, seen := nodes[w.Node]; !seen {
+				nodes[w.Node] = len(nodes)
+			}
+			c.Node = append(c.Node, nodes[w.Node])
 			c.HostNames, kernels, sizes = append(c.HostNames, w.Host), append(kernels, w.Kernel), append(sizes, 0)
 		}
 		c.Island = append(c.Island, island)
@@ -102,13 +111,12 @@ func (c *census) hostOfEachRank() []string {
 }
 
 // watched returns the rank to which one keeps a connection so that the loss of a host is noticed,
-// or -1. The first rank of each host watches that of the next.
+// or -1. The first rank of each node watches that of the next.
 func (c *census) watched(rank int) int {
 	var firsts []int
-	seen := map[string]bool{}
-	for other, host := range c.hostOfEachRank() {
-		if !seen[host] {
-			seen[host], firsts = true, append(firsts, other)
+	for other, island := range c.Island {
+		if c.Node[island] == len(firsts) {
+			firsts = append(firsts, other)
 		}
 	}
 	for i, first := range firsts {

@@ -7,11 +7,11 @@ import (
 
 func TestCensusTellsMemoryFromCores(t *testing.T) {
 	c, err := takeCensus([]whereabouts{
-		{Host: "a", Kernel: "1", Island: "a", CPUs: []int{0}, Quota: 100},
-		{Host: "b", Kernel: "2", Island: "b", CPUs: []int{0, 1, 2, 3}, Quota: 0.5},
-		{Host: "a", Kernel: "1", Island: "a", CPUs: []int{1}, Quota: 100},
-		{Host: "b", Kernel: "2", Island: "b, in a container", CPUs: []int{0, 1, 2, 3}, Quota: 0.5},
-		{Host: "c", Kernel: "3", Island: "c", CPUs: []int{5}, Quota: 100},
+		{Host: "a", Kernel: "1", Node: "1", Island: "a", CPUs: []int{0}, Quota: 100},
+		{Host: "b", Kernel: "2", Node: "2", Island: "b", CPUs: []int{0, 1, 2, 3}, Quota: 0.5},
+		{Host: "a", Kernel: "1", Node: "1", Island: "a", CPUs: []int{1}, Quota: 100},
+		{Host: "b", Kernel: "2", Node: "2", Island: "b, in a container", CPUs: []int{0, 1, 2, 3}, Quota: 0.5},
+		{Host: "a", Kernel: "3", Node: "3", Island: "c", CPUs: []int{5}, Quota: 100},
 	})
 	if err != nil {
 		t.Fatal(err)

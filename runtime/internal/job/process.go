@@ -51,10 +51,11 @@ func (p *process) lost(err error) {
 	go func() {
 		if errors.Is(err, tcp.ErrClosed) {
 			time.Sleep(500 * time.Millisecond) // that rank has ended, and its launcher can say why
+			if p.finished.Load() {
+				return
+			}
 		}
-		if !p.finished.Load() {
-			p.Abort(1, err.Error())
-		}
+		p.Abort(1, err.Error())
 	}()
 }
 
@@ -75,7 +76,7 @@ func (p *process) start() (*engine.Engine, error) {
 		m.space = shm.NewHeapSpace()
 	}
 	segment, err := m.prepare(func() ([]netip.Addr, error) {
-		if len(slices.Compact(slices.Clone(m.census.HostNames))) == 1 {
+		if slices.Max(m.census.Node) == 0 {
 			return tcp.Loopback, nil
 		}
 		return tcp.Addresses(env.interfaces)

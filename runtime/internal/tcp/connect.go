@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/netip"
 	"slices"
@@ -23,7 +24,7 @@ const (
 	// headStart is how long an address has before the next is tried beside it.
 	headStart = 100 * time.Millisecond
 	// mostCallers is how many unproven connections are kept, beyond one for each rank. The oldest
-	// makes way, so strangers who say nothing cannot keep a rank out.
+	// makes way, and a rank that is turned away so calls again.
 	mostCallers = 64
 )
 
@@ -55,7 +56,7 @@ func (n *Network) callRank(l *link) error {
 		var hurry <-chan time.Time
 		if next < len(addresses) {
 			address := addresses[next]
-			go func() { outcomes <- n.callAddress(ctx, l, address) }()
+			go func() { outcomes <- n.insist(ctx, l, address) }()
 			next++
 			hurry = time.After(headStart)
 		}
@@ -69,6 +70,21 @@ func (n *Network) callRank(l *link) error {
 		}
 	}
 	return fmt.Errorf("none of its addresses leads to it:\n%w", errors.Join(failures...))
+}
+
+// insist calls again if the listener hangs up, as it does on its oldest caller when strangers crowd it.
+func (n *Network) insist(ctx context.Context, l *link, address netip.AddrPort) error {
+	for pause := time.Millisecond; ; pause = min(2*pause, headStart) {
+		err := n.callAddress(ctx, l, address)
+		if !errors.Is(err, io.EOF) && !errors.Is(err, unix.ECONNRESET) && !errors.Is(err, unix.EPIPE) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(pause):
+		}
+	}
 }
 
 func (n *Network) callAddress(ctx context.Context, l *link, address netip.AddrPort) error {
@@ -99,6 +115,8 @@ func (n *Network) callAddress(ctx context.Context, l *link, address netip.AddrPo
 
 func (n *Network) acceptAll(socket *net.TCPListener) {
 	var callers []*caller
+	// Waits make way for a handshake. Strangers must not be able to keep them at that.
+	favours, lastFavour := len(n.links), time.Now()
 	for n.closed.Err() == nil {
 		conn, err := socket.AcceptTCP()
 		if err != nil { // out of descriptors, for instance, which may pass
@@ -112,6 +130,17 @@ func (n *Network) acceptAll(socket *net.TCPListener) {
 		c := new(caller)
 		c.Context, c.dismiss = context.WithTimeout(n.closed, n.config.Timeout)
 		callers = append(callers, c)
+		if favours > 0 || time.Since(lastFavour) > 10*headStart {
+			favours, lastFavour = favours-1, time.Now()
+			n.answering.Add(1)
+			go func() {
+				select {
+				case <-c.Done():
+				case <-time.After(headStart):
+				}
+				n.answering.Add(-1)
+			}()
+		}
 		go n.answer(c, conn)
 	}
 }
@@ -122,15 +151,6 @@ type caller struct {
 }
 
 func (n *Network) answer(c *caller, conn *net.TCPConn) {
-	// A rank's handshake is over in a moment, and a stranger's must not slow the waits for longer.
-	const moment = 100 * time.Millisecond
-	n.answering.Add(1)
-	greeted := time.AfterFunc(moment, func() { n.answering.Add(-1) })
-	defer func() {
-		if greeted.Stop() {
-			n.answering.Add(-1)
-		}
-	}()
 	defer c.dismiss()
 	defer conn.Close() //nolint:errcheck // the engine has a descriptor of its own
 	stop := context.AfterFunc(c, func() { _ = conn.SetDeadline(time.Unix(1, 0)) })

@@ -67,12 +67,10 @@ func (s *Secret) call(conn io.ReadWriter, from, to int) (taken bool, err error) 
 		return false, err
 	}
 	var c challenge
-	switch err := receive(conn, &c); {
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-		return false, errStranger
-	case err != nil:
+	if err := receive(conn, &c); err != nil {
 		return false, err
-	case !c.Proof.equals(s.prove(listenerRole, &h, c.Nonce)):
+	}
+	if !c.Proof.equals(s.prove(listenerRole, &h, c.Nonce)) {
 		return false, errStranger
 	}
 	if err := send(conn, s.prove(callerRole, &h, c.Nonce)); err != nil {
@@ -89,7 +87,8 @@ func (s *Secret) answer(conn io.ReadWriter, rank, ranks int) (from int, err erro
 		return 0, err
 	}
 	if h.Magic != magic || int(h.To) != rank || int(h.From) >= ranks || h.From == h.To {
-		return 0, errStranger
+		// A challenge without a proof tells a rank at once that it has the wrong address.
+		return 0, errors.Join(errStranger, send(conn, &challenge{}))
 	}
 	var c challenge
 	_, _ = rand.Read(c.Nonce[:]) // it never fails

@@ -236,3 +236,22 @@ func TestInterfacesAreChosenByNameOrNetwork(t *testing.T) {
 		}
 	}
 }
+
+func TestARankThatIsTurnedAwayCallsAgain(t *testing.T) {
+	a, b := newPair(t)
+	door, err := Listen(Loopback)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer door.Close()
+	a.peerAddresses = door.Addresses
+	go func() {
+		for range 3 {
+			if conn, err := door.sockets[0].Accept(); err == nil {
+				_ = conn.Close()
+			}
+		}
+		b.acceptAll(door.sockets[0])
+	}()
+	pass(t, a, b, []byte("at the fourth try"), false)
+}
