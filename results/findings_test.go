@@ -48,9 +48,11 @@ func TestFindingsSayWhoWinsWhere(t *testing.T) {
 			putCurve("lock", 4, 4, 4, 4, 4), putCurve("flush", 1, 2, 4.19, 6, 6)),
 		"lock and flush tie for first throughout (3.0x ahead of the rest)": slices.Concat(
 			putCurve("lock", 1, 1), putCurve("flush", 1, 1), putCurve("fence", 3, 3)),
-		"no steady winner; lock wins or ties at 3 of 5 points": slices.Concat(
+		"of 5 points, lock wins at 3 and flush wins at 2": slices.Concat(
 			putCurve("lock", 1, 3, 1, 3, 1), putCurve("flush", 2, 2, 2, 2, 2)),
-		"a tie": slices.Concat(putCurve("lock", 1), wide),
+		"too noisy to tell": slices.Concat(putCurve("lock", 1), wide),
+		"too noisy to tell, though fence is clearly behind": slices.Concat(putCurve("lock", 1), wide, putCurve("fence", 3)),
+		"a tie up to 2 KiB": slices.Concat(putCurve("lock", 1, 1, 1), putCurve("flush", 1, 1)),
 	} {
 		if got := Findings(records); !slices.Equal(got, []string{"put by sync mode: " + want + "."}) {
 			t.Errorf("got %q, want %q", got, want)
@@ -90,6 +92,20 @@ func TestTablePutsSizesDownAndModesAcross(t *testing.T) {
 `
 	if got := tableOf(t, slices.Concat(putCurve("flush", 0.5, 4), putCurve("lock", 4, 4, 9))); !strings.HasPrefix(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestHeadingsSayWhatALoneSeriesShows(t *testing.T) {
+	rate, tail := timed(Point{Bench: "message_rate", Bytes: 8}, 0.05), timed(Point{Bench: "percentiles"}, 2)
+	rate.MBPerS, tail.P50US = 160, 1
+	got := strings.Join(strings.Fields(tableOf(t, []Record{rate, tail})), " ")
+	for _, want := range []string{
+		"bandwidth interval time per operation messages/s 160 MB/s 157 MB/s to 163 MB/s 50.0 ns 20.0 M",
+		"mean interval p50 2.00 µs",
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q lacks %q", got, want)
+		}
 	}
 }
 

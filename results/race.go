@@ -10,32 +10,32 @@ const tieRatio = 1.05
 
 // outcome is the result of setting records against each other at one size.
 type outcome struct {
-	leaders []Record // the fastest, then those that tie with it
+	leaders []Record // the fastest, then those whose medians tie with it
 	others  []Record // from faster to slower
 }
 
 func race(records []Record) outcome {
 	ranked := slices.SortedStableFunc(slices.Values(records), func(a, b Record) int { return cmp.Compare(a.MedianUS, b.MedianUS) })
-	var o outcome
-	for _, r := range ranked {
-		if slower(&r, tieRatio, &ranked[0]) {
-			o.others = append(o.others, r)
-		} else {
-			o.leaders = append(o.leaders, r)
-		}
+	tied := 1
+	for tied < len(ranked) && ranked[tied].MedianUS <= tieRatio*ranked[0].MedianUS {
+		tied++
 	}
-	return o
+	return outcome{ranked[:tied], ranked[tied:]}
+}
+
+// noisy reports whether the interval of a leader meets that of a slower record.
+func (o outcome) noisy() bool {
+	return slices.ContainsFunc(o.others, func(other Record) bool {
+		return slices.ContainsFunc(o.leaders, func(leader Record) bool { return !slower(&other, 1, &leader) })
+	})
 }
 
 // clear reports whether one record beat all of its rivals.
-func (o outcome) clear() bool { return len(o.leaders) == 1 && o.decided() }
+func (o outcome) clear() bool { return len(o.leaders) == 1 && len(o.others) > 0 && !o.noisy() }
 
-// decided reports whether any record lost.
-func (o outcome) decided() bool { return len(o.others) > 0 }
-
-// margin is how many times slower than the winner the fastest loser is.
+// margin is how far every leader is ahead of every other record.
 func (o outcome) margin() float64 {
-	return o.others[0].MedianUS / o.leaders[0].MedianUS
+	return o.others[0].MedianUS / o.leaders[len(o.leaders)-1].MedianUS
 }
 
 // slower reports whether r takes more than ratio times as long as the parts
@@ -66,7 +66,7 @@ func rivals(records []Record, on *Column) []Record {
 // Winner is the fastest algorithm at one size and number of ranks.
 type Winner struct {
 	Record
-	Tied     bool // another algorithm is as fast
+	Tied     bool // another algorithm is as fast, or noise hides the order
 	AutoLost bool // the automatic choice is clearly slower
 }
 
@@ -89,7 +89,7 @@ func (c *Chart) WinnerMaps() []WinnerMap {
 			result := race(rivals(cell, algoColumn))
 			best := &result.leaders[0]
 			lost := slices.ContainsFunc(cell, func(r Record) bool { return r.Auto == Yes && autoLoses(&r, best) })
-			m.Winners = append(m.Winners, Winner{*best, len(result.leaders) > 1, lost})
+			m.Winners = append(m.Winners, Winner{*best, len(result.leaders) > 1 || result.noisy(), lost})
 		}
 		maps = append(maps, m)
 	}

@@ -9,39 +9,56 @@ import (
 	"text/tabwriter"
 )
 
-// WriteTable writes aligned text: a block for each benchmark and setting, with
-// sizes down and the varying mode across. A star marks a clear winner.
-func WriteTable(w io.Writer, records []Record) error {
-	var text strings.Builder
+// StarNote explains the star in a table's cells.
+const StarNote = winnerMark + " clearly the fastest in its row; auto does not compete with its own choices"
+
+const winnerMark = "*"
+
+// Table holds one benchmark under one setting, with sizes down and the varying mode across.
+type Table struct {
+	Suite, Title string
+	Rows         [][]string // headings first; a figure ends in a space, or a star if it clearly wins
+}
+
+// Tables arranges records into a table for each benchmark and setting.
+func Tables(records []Record) []Table {
+	var tables []Table
 	for _, chart := range Charts(records) {
 		for _, panel := range chart.Panels {
 			measure := "time per operation"
 			if chart.AboutBandwidth() {
 				measure = "bandwidth"
 			}
-			fmt.Fprintf(&text, "%s %s: %s", chart.Suite, chart.Bench, measure)
+			title := fmt.Sprintf("%s %s: %s", chart.Suite, chart.Bench, measure)
 			if circumstances := joinPhrases(panel.Name, chart.Fixed); circumstances != "" {
-				fmt.Fprintf(&text, " (%s)", circumstances)
+				title += " (" + circumstances + ")"
 			}
-			text.WriteString("\n")
-			aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
-			for _, row := range chart.tableRows(panel) {
-				fmt.Fprintln(aligned, strings.Join(row, "\t")+"\t")
-			}
-			if err := aligned.Flush(); err != nil {
-				return err
-			}
-			text.WriteString("\n")
+			tables = append(tables, Table{chart.Suite, title, chart.tableRows(panel)})
 		}
 	}
+	return tables
+}
+
+// WriteTable writes the records' [Tables] as aligned text.
+func WriteTable(w io.Writer, records []Record) error {
+	var text strings.Builder
+	for _, table := range Tables(records) {
+		text.WriteString(table.Title + "\n")
+		aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
+		for _, row := range table.Rows {
+			fmt.Fprintln(aligned, strings.Join(row, "\t")+"\t")
+		}
+		if err := aligned.Flush(); err != nil {
+			return err
+		}
+		text.WriteString("\n")
+	}
 	if strings.Contains(text.String(), winnerMark) {
-		text.WriteString(winnerMark + " clearly the fastest in its row\n\n")
+		text.WriteString(StarNote + "\n\n")
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
 }
-
-const winnerMark = "*"
 
 // tableColumn is a column of a text table: one figure of one series.
 type tableColumn struct {
@@ -101,14 +118,24 @@ func (c *Chart) tableColumns(s Series, alone bool) []tableColumn {
 	add := func(heading string, cell func(*Record) string) {
 		shown = append(shown, tableColumn{heading, s, false, cell})
 	}
-	if alone {
-		shown = nil
-		add("median", timeCell)
+	switch {
+	case alone && c.AboutBandwidth():
+		shown[0].heading = "bandwidth"
+		add("interval", rateIntervalCell)
+		add("time per operation", timeCell)
+	case alone:
+		shown[0].heading = "median"
+		if c.HasPercentiles() { // beside p50, a median of the batches' means is a mean
+			shown[0].heading = "mean"
+		}
 		add("interval", intervalCell)
 		add("bandwidth", rateCell)
 		for _, percentile := range Percentiles {
 			add(percentile.Title, func(r *Record) string { return optional(percentile, r, FormatTime) })
 		}
+	}
+	if c.Bench == "message_rate" {
+		add("messages/s", func(r *Record) string { return formatScaled(1e6/r.MedianUS, "", "k", "M", "G") })
 	}
 	add("overlap", func(r *Record) string {
 		return optional(OverlapColumn, r, func(percent float64) string { return fmt.Sprintf("%.0f%%", percent) })
@@ -135,4 +162,17 @@ func intervalCell(r *Record) string {
 		return ""
 	}
 	return FormatTime(r.CILowUS) + " to " + FormatTime(r.CIHighUS)
+}
+
+func rateIntervalCell(r *Record) string {
+	volume := r.MBPerS * r.MedianUS
+	if r.CILowUS == 0 || r.CIHighUS == 0 || volume == 0 {
+		return ""
+	}
+	return FormatRate(volume/r.CIHighUS) + " to " + FormatRate(volume/r.CILowUS)
+}
+
+// HasPercentiles reports whether the benchmark timed single operations.
+func (c *Chart) HasPercentiles() bool {
+	return slices.ContainsFunc(c.records, func(r Record) bool { return r.P50US > 0 })
 }

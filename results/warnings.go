@@ -28,15 +28,20 @@ func Warnings(measurements []Measurement) []string {
 			"Launches disagree on the hardware floor: a plain copy varied by more than %s at %d of %d points.",
 			formatRatio(disagreement), unsteady, len(records)))
 	}
-	unsteady := slices.DeleteFunc(slices.Clone(records), func(r Record) bool { return r.Spread <= disagreement })
-	if notable(len(unsteady), len(records)) {
-		worst := slices.MaxFunc(unsteady, func(a, b Record) int { return cmp.Compare(a.Spread, b.Spread) })
-		warnings = append(warnings, fmt.Sprintf(
-			"Launches disagree by more than %s at %d of %d points, most (%s) at %s. More launches or a quieter machine would help.",
-			formatRatio(disagreement), len(unsteady), len(records), formatRatio(worst.Spread),
-			describe(&worst, telling(filter(records, func(r Record) bool { return r.Bench == worst.Bench })))))
+	return append(warnings, Disagreement(records)...)
+}
+
+// Disagreement is the part of [Warnings] that records alone show: no sentence, or one.
+func Disagreement(records []Record) []string {
+	unsteady := filter(records, func(r Record) bool { return r.Spread > disagreement })
+	if !notable(len(unsteady), len(records)) {
+		return nil
 	}
-	return warnings
+	worst := slices.MaxFunc(unsteady, func(a, b Record) int { return cmp.Compare(a.Spread, b.Spread) })
+	return []string{fmt.Sprintf(
+		"Launches disagree by more than %s at %d of %d points, most (%s) at %s. More launches or a quieter machine would help.",
+		formatRatio(disagreement), len(unsteady), len(records), formatRatio(worst.Spread),
+		describe(&worst, telling(filter(records, func(r Record) bool { return r.Bench == worst.Bench }))))}
 }
 
 func notable(count, of int) bool {
