@@ -122,8 +122,12 @@ func raceDetector() bool {
 
 func TestBlockedRankIsCheap(t *testing.T) {
 	t.Parallel()
-	if out, err := run(t, program(2, "idle")); err != nil {
-		t.Error(out, err)
+	for _, transport := range []string{"auto", "tcp"} {
+		job := program(2, "idle")
+		job.Transport = transport
+		if out, err := run(t, job); err != nil {
+			t.Error(transport, out, err)
+		}
 	}
 }
 

@@ -89,7 +89,14 @@ func (c *Comm) sendrecv(op string, dst shape.Buffer, from, recvTag int, src shap
 		return Status{}, c.fail(op, comm.Invalid("the two buffers overlap; use SendrecvReplace"))
 	}
 	messages := &c.state().Messages
-	send := Request(messages.Isend(op, &src, to, sendTag, engine.Standard))
+	var send Request
+	if src.Shape != nil || to == NullRank || !messages.SendShort(src.Data, to, sendTag) {
+		send = Request(messages.Isend(op, &src, to, sendTag, engine.Standard))
+	} else if dst.Shape == nil && from >= 0 && recvTag >= 0 {
+		if n, received := messages.RecvShort(dst.Data, dst.Elem, from, recvTag); received {
+			return Status{from, recvTag, n / dst.Elem}, nil
+		}
+	}
 	status, err := messages.Irecv(op, &dst, from, recvTag).Wait(c.context())
 	if _, failure := send.WaitContext(c.context()); failure != nil {
 		err = errors.Join(err, failure)

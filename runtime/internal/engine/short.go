@@ -95,21 +95,28 @@ func (c *Channel) IrecvShort(op string, dst []byte, elem, from, tag int) (h Hand
 	return h, posted
 }
 
-// deliverShort gives a whole message to the oldest receive, if that names it and has its length.
+// deliverShort gives a whole message to the oldest receive, if that accepts it and has room.
 func (e *Engine) deliverShort(p *peer, header *wire.Header, payload []byte) bool {
 	oldest, n := e.posted.recent.head, len(payload)
 	if oldest == nil || e.posted.indexed > 0 || header.Kind != kindEager || int(header.Length) != n ||
-		oldest.context != header.Context || oldest.tag != header.Tag || int(oldest.source) != p.rank {
+		!oldest.accepts(envelope{header.Context, int32(p.rank), header.Tag}) {
 		return false
 	}
 	r := oldest.item
-	if len(r.buffer.Data) != n || !r.plain() || r.parent != nil || r.parked {
+	if len(r.buffer.Data) < n || !r.plain() {
 		return false
 	}
 	kernel.CopyShort(r.buffer.Data, payload)
 	e.posted.removeOldest()
-	r.phase, r.wanted = idle, n
-	kernel.Publish64(&r.state, r.state.Load()|1)
+	if r.tag, r.wanted = int(header.Tag), n; r.peer == AnySource {
+		r.peer = r.channel.Group.Position(p.rank)
+	}
+	if r.parent != nil || r.parked {
+		e.complete(r, nil)
+	} else {
+		r.phase = idle
+		kernel.Publish64(&r.state, r.state.Load()|1)
+	}
 	e.repay(p, n)
 	return true
 }
