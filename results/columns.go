@@ -47,9 +47,11 @@ var columns = []*Column{
 	{"busy_target", Setting, "busy target", "busy target", false, func(r *Record) any { return &r.BusyTarget }},
 	{"pattern", Setting, "pattern", "%s pattern", false, func(r *Record) any { return &r.Pattern }},
 	{"cache", Setting, "cache", "%s cache", false, func(r *Record) any { return &r.Cache }},
+	{"width", Setting, "width", "%s bits", false, func(r *Record) any { return &r.Width }},
+	{"cpus", Setting, "CPUs", "CPUs %s", false, func(r *Record) any { return &r.CPUs }},
 	{"per_rank", Scale, "bytes per rank", "%s per rank", true, func(r *Record) any { return &r.PerRank }},
 	{"ranks", Scale, "ranks", "%s ranks", false, func(r *Record) any { return &r.Ranks }},
-	{"threads", Scale, "goroutines per rank", "%s goroutines per rank", false, func(r *Record) any { return &r.Threads }},
+	{"threads", Scale, "threads", "%s threads", false, func(r *Record) any { return &r.Threads }},
 	{"depth", Scale, "depth", "depth %s", false, func(r *Record) any { return &r.Depth }},
 	{"ops_per_epoch", Scale, "operations per epoch", "%s ops per epoch", false, func(r *Record) any { return &r.OpsPerEpoch }},
 	{"bytes", Scale, "size", "%s", true, func(r *Record) any { return &r.Bytes }},
@@ -67,6 +69,9 @@ var columns = []*Column{
 	figure("overlap_percent", "overlap", func(r *Record) any { return &r.OverlapPercent }),
 	figure("floor_line_us", "cache line", func(r *Record) any { return &r.FloorLineUS }),
 	figure("floor_copy_us", "plain copy", func(r *Record) any { return &r.FloorCopyUS }),
+	figure("l1_bytes", "L1 cache", func(r *Record) any { return &r.CacheBytes[0] }),
+	figure("l2_bytes", "L2 cache", func(r *Record) any { return &r.CacheBytes[1] }),
+	figure("l3_bytes", "L3 cache", func(r *Record) any { return &r.CacheBytes[2] }),
 }
 
 // Auto is the label of the runtime's own choice among algorithms or protocols.
@@ -74,8 +79,8 @@ const Auto = "auto"
 
 // customary gives the order in which people expect some values; the rest follow by name.
 var customary = map[string][]string{
-	"suite":    {"p2p", "coll", "rma", "io"},
-	"bench":    {"latency", "bw", "put", "get", "acc", "fop", "shared_update", "allreduce", "bcast", "write_all", "read_all"},
+	"suite":    {"p2p", "coll", "rma", "io", "mem"},
+	"bench":    {"latency", "bw", "put", "get", "acc", "fop", "shared_update", "allreduce", "bcast", "write_all", "read_all", "read", "write", "write_nt", "copy", "triad"},
 	"sync":     {"lock", "flush", "fence", "pscw", "flush_local", "lock_all"},
 	"window":   {"allocate", "create", "shared", "dynamic"},
 	"protocol": {"eager", "rendezvous"},
@@ -177,7 +182,7 @@ func (c *Column) phraseOf(value string) string {
 	return fmt.Sprintf(c.phrase, value)
 }
 
-var singular = strings.NewReplacer("ranks", "rank", "goroutines", "goroutine", "ops", "op")
+var singular = strings.NewReplacer("ranks", "rank", "threads", "thread", "ops", "op")
 
 // Label is the record's value on this axis, for people and without the axis's name.
 func (c *Column) Label(r *Record) string {

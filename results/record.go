@@ -42,7 +42,9 @@ type Point struct {
 	BusyTarget  Flag
 	Pattern     string
 	Cache       string
-	PerRank     int // bytes that each rank moves in an io step
+	Width       int    // bits in one load or store
+	CPUs        string // a [CPUPair]
+	PerRank     int    // bytes that each rank moves in an io step
 	Ranks       int
 	Threads     int // goroutines per rank
 	Depth       int // queue depth or piece count
@@ -56,6 +58,7 @@ type Extras struct {
 	OverlapPercent              *float64 // share of the transfer hidden behind computation
 	FloorLineUS                 float64  // one cache line crossing between two cores, one way
 	FloorCopyUS                 float64  // a plain copy of the point's Bytes
+	CacheBytes                  [3]int   // the sizes of the L1, L2 and L3 data caches
 }
 
 // Measurement is what one launch found for one point.
