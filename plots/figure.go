@@ -19,9 +19,11 @@ const (
 	headerHeight = 44
 	panelHeading = 18
 	panelGap     = 16
-	lineHeight   = 16 // of the legend and the caption
+	lineHeight   = 16 // of the legend
 	swatchWidth  = 26
 	legendGap    = 16
+	noteHeight   = 12  // of a line of the caption or a warning
+	narrowWidth  = 440 // still legible across a phone
 )
 
 // figure is a page: a title, a grid of panels, then the legend and a caption.
@@ -31,7 +33,9 @@ type figure struct {
 	panels                   []panel
 	panelHeight              vg.Length
 	stacked                  bool // each panel takes the full width
+	narrow                   bool // stacked, and made for a column of a web page
 	legend                   []legendEntry
+	warnings                 []string
 }
 
 // panel builds its plot anew for each format, so that formats can be drawn at once.
@@ -46,7 +50,7 @@ type legendEntry struct {
 }
 
 func newFigure(chart *results.Chart, what string) figure {
-	f := figure{title: chart.Suite + " " + chart.Bench, subtitle: chart.Fixed}
+	f := figure{title: chart.Suite + " " + chart.Bench, subtitle: chart.Fixed, warnings: results.Disagreement(chart.Records())}
 	if what != chart.Bench {
 		f.title += ": " + what
 	}
@@ -75,6 +79,8 @@ func centre(r vg.Rectangle) vg.Point { return r.Min.Add(r.Max).Scale(0.5) }
 // grid returns how the panels are laid out, and the width of the page.
 func (f figure) grid() (rows, columns int, width vg.Length) {
 	switch n := len(f.panels); {
+	case f.narrow:
+		return n, 1, narrowWidth
 	case n == 1 || f.stacked:
 		return n, 1, 640
 	case n == 2 || n == 4:
@@ -108,14 +114,43 @@ func (f figure) legendPlaces() (places []vg.Point, height vg.Length) {
 
 func (f figure) footerHeight() vg.Length {
 	_, height := f.legendPlaces()
-	return height + lineHeight
+	return height + vg.Length(len(f.notes()))*noteHeight + lineHeight - noteHeight
+}
+
+// note is a line below the legend.
+type note struct {
+	text  string
+	style text.Style
+}
+
+// notes breaks the caption and the warnings into lines that fit the page.
+func (f figure) notes() (notes []note) {
+	_, _, width := f.grid()
+	add := func(paragraph string, style text.Style) {
+		first := len(notes)
+		for word := range strings.FieldsSeq(paragraph) {
+			if last := len(notes) - 1; last >= first && style.Width(notes[last].text+" "+word) <= width-2*pageMargin {
+				notes[last].text += " " + word
+			} else {
+				notes = append(notes, note{word, style})
+			}
+		}
+	}
+	add(f.caption, textStyle(8.5, faintInk))
+	for _, warning := range f.warnings {
+		add("Warning: "+warning, textStyle(8.5, warningInk))
+	}
+	return notes
 }
 
 func (f figure) draw(page draw.Canvas) {
 	c := draw.Crop(page, pageMargin, -pageMargin, pageMargin, -pageMargin)
 	writeLine(c, boldStyle(14), c.Min.X, c.Max.Y-12, f.title)
 	writeLine(c, textStyle(10, faintInk), c.Min.X, c.Max.Y-28, f.subtitle)
-	writeLine(c, textStyle(8.5, faintInk), c.Min.X, c.Min.Y, f.caption)
+	notes := f.notes()
+	for i, n := range notes {
+		writeLine(c, n.style, c.Min.X, c.Min.Y+vg.Length(len(notes)-1-i)*noteHeight, n.text)
+	}
 
 	rows, columns, _ := f.grid()
 	tiles := draw.Tiles{Rows: rows, Cols: columns, PadX: panelGap, PadY: panelGap, PadTop: headerHeight, PadBottom: f.footerHeight() + panelGap}

@@ -60,7 +60,7 @@ func wantFigures(t *testing.T, got, want map[string][]string) {
 
 func TestEachKindOfFigure(t *testing.T) {
 	wantFigures(t, render(t, append(rmaRecords("allocate"), collRecords(2, 8)...)), map[string][]string{
-		"rma-put-latency":          {"0 B", "8 B", "1 KiB", "1 MiB", "100 ns", "pscw", "floor: plain copy", "Medians of 5 launches. Bands are 93.8% confidence intervals."},
+		"rma-put-latency":          {"0 B", "8 B", "1 KiB", "1 MiB", "100 ns", "pscw", "floor: one core's plain copy"},
 		"rma-put-bandwidth":        {"10 GB/s", "allocate window, heap buffers, shm transport, 2 ranks, 1 op per epoch"},
 		"rma-fop-latency":          {"fence", "floor: cache line between cores"},
 		"coll-allreduce-latency":   {"auto", "ring", "2 ranks", "8 ranks"},
@@ -80,6 +80,25 @@ func TestOddRecordsMakeSafeFigures(t *testing.T) {
 		"a-p99":       {"2 µs"},
 		"a-overlap":   {"100%"},
 	})
+}
+
+func TestNotesExplainBeatenFloorsAndWarnOfNoise(t *testing.T) {
+	notes := func(us, spread float64) (text string) {
+		figures, err := plan([]results.Record{{MedianUS: us, Launches: 5, Confidence: 93.75, Spread: spread, Extras: results.Extras{FloorLineUS: 1}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, line := range figures[0].notes() {
+			text += line.text + " "
+		}
+		return text
+	}
+	if got := notes(2, 1.1); got != "Medians of 5 launches. Bars are 93.8% confidence intervals. " {
+		t.Errorf("a steady result above the floor: %q", got)
+	}
+	if got := notes(0.5, 3); !strings.Contains(got, beatenLineFloor) || !strings.Contains(got, "Warning: Launches disagree") {
+		t.Errorf("a noisy result below the floor: %q", got)
+	}
 }
 
 func TestAModeKeepsItsColour(t *testing.T) {

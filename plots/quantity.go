@@ -12,10 +12,17 @@ type estimate struct{ value, low, high float64 }
 
 func exactly(value float64) estimate { return estimate{value, value, value} }
 
+const (
+	copyFloorName   = "one core's plain copy"
+	beatenCopyFloor = "Two cores that share the work can beat one core's copy."
+	beatenLineFloor = "The cache-line floor binds only where one core waits for another: a mode that moves no line between cores runs below it."
+)
+
 // floor is a hardware limit, drawn for reference.
 type floor struct {
 	name  string
 	style style
+	below string                        // how a result can beat it
 	value func(*results.Record) float64 // 0 if not measured
 }
 
@@ -25,6 +32,7 @@ type quantity struct {
 	format      func(float64) string
 	percent     bool // on a linear axis from 0 to 100, and not a logarithmic one
 	intervals   bool
+	rate        bool // higher is faster
 	of          func(*results.Record) (estimate, bool)
 	floors      []floor
 }
@@ -37,18 +45,18 @@ var (
 			return estimate{r.MedianUS, low, high}, r.MedianUS > 0
 		},
 		floors: []floor{
-			{"plain copy", copyFloorStyle, func(r *results.Record) float64 { return r.FloorCopyUS }},
-			{"cache line between cores", lineFloorStyle, func(r *results.Record) float64 { return r.FloorLineUS }},
+			{copyFloorName, copyFloorStyle, beatenCopyFloor, func(r *results.Record) float64 { return r.FloorCopyUS }},
+			{"cache line between cores", lineFloorStyle, beatenLineFloor, func(r *results.Record) float64 { return r.FloorLineUS }},
 		},
 	}
 	bandwidth = quantity{
-		name: "bandwidth", label: "bandwidth (higher is better)", format: results.FormatRate, intervals: true,
+		name: "bandwidth", label: "bandwidth (higher is better)", format: results.FormatRate, intervals: true, rate: true,
 		of: func(r *results.Record) (estimate, bool) {
 			low, high := r.Interval()
 			volume := r.MBPerS * r.MedianUS
 			return estimate{r.MBPerS, volume / high, volume / low}, volume > 0
 		},
-		floors: []floor{{"plain copy", copyFloorStyle, func(r *results.Record) float64 {
+		floors: []floor{{copyFloorName, copyFloorStyle, beatenCopyFloor, func(r *results.Record) float64 {
 			if r.FloorCopyUS == 0 {
 				return 0
 			}
@@ -56,7 +64,7 @@ var (
 		}}},
 	}
 	tail = quantity{
-		name: "p99", label: "99th percentile (lower is better)", format: results.FormatTime,
+		name: "p99", label: "time at the percentile (lower is better)", format: results.FormatTime,
 		of: func(r *results.Record) (estimate, bool) { return exactly(r.P99US), r.P99US > 0 },
 	}
 	overlap = quantity{
@@ -88,8 +96,21 @@ func (q quantity) measuredIn(records []results.Record) bool {
 	})
 }
 
-// caption says how the values and intervals of the records came about.
+// caption says how the records' values came about, and how any of them can beat a floor.
 func (q quantity) caption(records []results.Record, intervals string) string {
+	caption := q.provenance(records, intervals)
+	for _, limit := range q.floors {
+		if slices.ContainsFunc(records, func(r results.Record) bool {
+			e, _ := q.of(&r)
+			return limit.near(&r, q) && (q.rate && e.low > limit.value(&r) || !q.rate && e.high < limit.value(&r))
+		}) {
+			caption += " " + limit.below
+		}
+	}
+	return caption
+}
+
+func (q quantity) provenance(records []results.Record, intervals string) string {
 	var launches, confidence span
 	for _, r := range records {
 		launches.add(float64(r.Launches))

@@ -21,6 +21,8 @@ var (
 	faintInk = rgb(0x5f6368)
 	gridInk  = rgb(0xe6e6e6)
 
+	warningInk = rgb(0xa33c00)
+
 	// From the colour-blind-safe palettes of Okabe and Ito, and of Paul Tol.
 	colours = []color.NRGBA{
 		rgb(0xd55e00), rgb(0x0072b2), rgb(0x009e73), rgb(0xcc79a7), rgb(0x56b4e9),
@@ -157,7 +159,10 @@ func (p *palette) ofMode(key modeKey) style {
 	if key.axis != nil && key.mode == results.Auto {
 		return autoStyle
 	}
-	slot := p.slots[key]
+	return slotStyle(p.slots[key])
+}
+
+func slotStyle(slot int) style {
 	return style{colour: colours[slot%len(colours)], width: 1.4, marker: markers[slot%len(markers)]}
 }
 

@@ -26,7 +26,7 @@ func winnerFigure(chart *results.Chart, styles *palette) figure {
 		return f
 	}
 	f.title = chart.Suite + " " + chart.Bench + ": the fastest algorithm"
-	f.caption = "Pale cells are ties: another algorithm was as fast."
+	f.caption = "A full colour is a clear win. A pale one has the best median, but in a tie or with too much noise to tell."
 	f.stacked = true
 	sizes, ranks := newSweep(results.BytesColumn, chart.Records()), newSweep(results.RanksColumn, chart.Records())
 	f.panelHeight = axisHeight + vg.Length(min(len(ranks.values), maxMapRows))*cellHeight
@@ -37,7 +37,7 @@ func winnerFigure(chart *results.Chart, styles *palette) figure {
 	autoLost := false
 	for _, m := range maps {
 		for _, w := range m.Winners {
-			f.addLegend(chart.Across.Label(&w.Record), func(c draw.Canvas, area vg.Rectangle) { paintCell(c, area, look(w), false) })
+			f.addLegend(chart.Across.Label(&w.Record), look(w).cellSwatch)
 			autoLost = autoLost || w.AutoLost
 		}
 		f.panels = append(f.panels, panel{m.Name, func() *plot.Plot {
@@ -102,6 +102,14 @@ func paintCell(c draw.Canvas, area vg.Rectangle, s style, tied bool) {
 		s.colour = paper
 	}
 	s.mark(c, centre(area), 1.25*markerRadius)
+}
+
+// cellSwatch shows both shades that an algorithm's cells can have.
+func (s style) cellSwatch(c draw.Canvas, area vg.Rectangle) {
+	full, pale := area, area
+	full.Max.X, pale.Min.X = centre(area).X, centre(area).X
+	paintCell(c, full, s, false)
+	paintCell(c, pale, s, true)
 }
 
 func outlineCell(c draw.Canvas, area vg.Rectangle) {
