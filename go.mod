@@ -3,7 +3,9 @@ module github.com/gobench/gobench
 go 1.26.0
 
 require (
+	al.essio.dev/pkg/shellescape v1.6.1
 	github.com/dustin/go-humanize v1.1.0
+	github.com/mitchellh/go-wordwrap v1.0.1
 	github.com/montanaflynn/stats v0.14.0
 	github.com/spf13/pflag v1.1.0
 	golang.org/x/image v0.30.0
