@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mitchellh/go-wordwrap"
+
 	"github.com/gobench/gobench/results"
 )
 
@@ -20,7 +22,9 @@ type Axis struct {
 	Names   []string // the valid values; nil if Set decides
 	Default []string
 	Bare    string // the value of the flag when it is given without one
-	Set     func(p *results.Point, value string) error
+	// HostDefault, if set, replaces Default with values that depend on this host.
+	HostDefault func() []string
+	Set         func(p *results.Point, value string) error
 }
 
 // Choice makes an axis over names, of which the first is the default.
@@ -77,6 +81,8 @@ func (c Catalog) Axes() []Axis {
 // values returns those of the asked values that this axis has, or its defaults.
 func (a Axis) values(asked []string) []string {
 	switch {
+	case asked == nil && a.HostDefault != nil:
+		return a.HostDefault()
 	case asked == nil:
 		return a.Default
 	case a.Names == nil:
@@ -99,10 +105,20 @@ func parseCount(text string, most int) (int, error) {
 func checkNames(flag string, asked, valid []string) error {
 	for _, name := range asked {
 		if name != All && !slices.Contains(valid, name) {
-			return fmt.Errorf("--%s: there is no %q; choose from %s", flag, name, strings.Join(distinct(valid), ", "))
+			return fmt.Errorf("--%s: there is no %q; %s", flag, name, ChooseFrom(valid))
 		}
 	}
 	return nil
+}
+
+// ChooseFrom offers valid names in an error. A long list gets lines of its own.
+func ChooseFrom(valid []string) string {
+	const lineWidth = 76
+	list := wordwrap.WrapString(strings.Join(distinct(valid), ", "), lineWidth)
+	if strings.Contains(list, "\n") {
+		return strings.ReplaceAll("choose from\n"+list, "\n", "\n  ")
+	}
+	return "choose from " + list
 }
 
 // distinct keeps the first of each value.

@@ -48,7 +48,7 @@ func TestDefaultSweepCoversTheMainSyncModes(t *testing.T) {
 func TestMistakesAreNamed(t *testing.T) {
 	for words, want := range map[string]string{
 		"suite=rmaa":                        "choose from p2p, coll, rma, io",
-		"suite=rma bench=latency":           "choose from put, get, acc",
+		"suite=rma bench=latency":           "choose from\n  put, get, acc",
 		"suite=rma sync=lok":                "choose from lock, flush, fence, pscw, flush_local, lock_all",
 		"suite=p2p sync=lock":               "--sync applies to none",
 		"bench=put_bw ops-per-epoch=2":      "--ops-per-epoch applies to none",

@@ -16,6 +16,9 @@ type Suite struct {
 	Doc     string
 	Benches []Bench
 	Options []Option
+	// Obstacle, if set, says why a point cannot be measured here with these
+	// options. A [Session] leaves such points out, with a warning.
+	Obstacle func(p results.Point, options map[string]string) error
 	// Prepare, if set, runs in the parent before the first launch, with the
 	// suite's points. It may refuse them, and may change the options that ranks
 	// will see. Its cleanup runs after the last launch, even an interrupted one.
@@ -38,6 +41,8 @@ type Bench struct {
 	FixedSize bool  // Sizes holds the only size there is
 	Element   int   // sizes round down to a multiple of this
 	MinRanks  int
+	// HostSizes, if set, replaces Sizes with a sweep that depends on this host.
+	HostSizes func() []int
 	// Memory is the bytes of buffers that all ranks need together.
 	// Without it, each rank is taken to hold two buffers of the point's size.
 	Memory func(p results.Point) float64
@@ -50,6 +55,9 @@ type Bench struct {
 	OnRequest bool // runs only when named
 	Slow      bool // steps are long, so it takes a fifth of the samples, and at least 3
 	WholeJob  bool // a sample is a job that starts, meets and finishes; Run is not used
+	// WholeHost is for a bench that measures this host with threads of its own. It runs
+	// in one local rank that may use every CPU, and has neither a transport nor floors.
+	WholeHost bool
 }
 
 const formFlag = "form"

@@ -14,6 +14,15 @@ import (
 // spareBytes is what the suite leaves free for the file system's own records and for other programs.
 const spareBytes = 16 << 20
 
+// lacksDevice refuses a cold point on a file system in memory. A folder that cannot be examined is left to prepare.
+func lacksDevice(p results.Point, options map[string]string) error {
+	var system unix.Statfs_t
+	if p.Cache == cold && unix.Statfs(options[dirFlag], &system) == nil && inMemory(&system) {
+		return fmt.Errorf("--dir %q is held in memory, so --cache cold has no device to time; choose another --dir for that", options[dirFlag])
+	}
+	return nil
+}
+
 // prepare checks the file system, and points the ranks to a new folder there that is theirs alone.
 func prepare(points []results.Point, options map[string]string) (cleanup func() error, err error) {
 	dir, err := filepath.Abs(options[dirFlag])
@@ -30,9 +39,6 @@ func prepare(points []results.Point, options map[string]string) (cleanup func() 
 		if need := fileBytes(p) + spareBytes; need > free && system.Blocks > 0 {
 			return nil, fmt.Errorf("the io suite needs %s in %s, which has %s free: lower --per-rank or choose another --dir",
 				humanize.IBytes(uint64(need)), dir, humanize.IBytes(uint64(free)))
-		}
-		if p.Cache == cold && inMemory(&system) {
-			return nil, fmt.Errorf("%s is held in memory, so there is no device to time: give --cache warm or choose another --dir", dir)
 		}
 	}
 	scratch, err := os.MkdirTemp(dir, "gobench-io-")

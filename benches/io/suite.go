@@ -33,10 +33,11 @@ var (
 
 // Suite is the file benchmarks.
 var Suite = &harness.Suite{
-	Name:    "io",
-	Doc:     "ranks write and read their blocks of a file",
-	Options: []harness.Option{{Flag: dirFlag, Usage: "a folder on the file system to measure", Default: "."}},
-	Prepare: prepare,
+	Name:     "io",
+	Doc:      "ranks write and read their blocks of a file",
+	Options:  []harness.Option{{Flag: dirFlag, Usage: "a folder on the file system to measure", Default: "."}},
+	Obstacle: lacksDevice,
+	Prepare:  prepare,
 	Benches: []harness.Bench{
 		bench("write_all", "one collective write", timeWrite, collective(mpiio.Automatic)),
 		bench("read_all", "one collective read", timeRead, collective(mpiio.Automatic)),

@@ -132,7 +132,7 @@ func TestARunLeavesAFolderThatNoOtherRunOverwrites(t *testing.T) {
 		run.Binding == "" || run.Transport != "shm" || run.GoVersion == "" || strings.Join(run.Command[1:], " ") != args {
 		t.Errorf("got %+v, %v", run, err)
 	}
-	for _, format := range []string{"*.png", "*.svg"} {
+	for _, format := range []string{"*.png", "*.svg", "report.html"} {
 		if figures, _ := filepath.Glob(filepath.Join(dir, "mine", format)); len(figures) == 0 {
 			t.Errorf("no %s", format)
 		}
@@ -185,8 +185,11 @@ func TestBadCommandLinesAreRefusedBeforeAnythingStarts(t *testing.T) {
 	dir := t.TempDir()
 	t.Chdir(dir)
 	for args, want := range map[string]string{
-		"lst":                                   "plot, run, tune",
-		"list rma":                              "takes no arguments",
+		"lst":                                   "run, tune",
+		"version 2":                             "takes no arguments",
+		"list rmaa":                             "choose from p2p",
+		"explain iallreduce":                    "explain allreduce --nonblocking",
+		"run -n 2 main.go":                      "build it first",
 		"--quick":                               "say what to measure",
 		"--suite rma --syn lock":                "gobench --help",
 		"--suite rma --sync=":                   "choose from lock",
@@ -221,6 +224,12 @@ func TestListVersionAndHelp(t *testing.T) {
 		if out, _ := succeed(t, t.TempDir(), args); !strings.Contains(out, want) {
 			t.Errorf("gobench %s: no %q in\n%s", args, want, out)
 		}
+	}
+}
+
+func TestListShowsOnlyTheNamedSuite(t *testing.T) {
+	if out, _ := succeed(t, t.TempDir(), "list rma"); !strings.HasPrefix(out, "rma: ") || strings.Contains(out, "write_all") {
+		t.Errorf("got\n%s", out)
 	}
 }
 

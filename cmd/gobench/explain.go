@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -46,7 +47,7 @@ func explainCommand(args []string) (err error) {
 	case err != nil:
 		return fmt.Errorf("%w; see gobench explain --help", err)
 	case flags.NArg() != 1:
-		return fmt.Errorf("name one collective, from %s", strings.Join(mpi.Collectives(), ", "))
+		return fmt.Errorf("name one collective; %s", harness.ChooseFrom(mpi.Collectives()))
 	case flags.Changed("cores") && *cores < 1:
 		return errors.New("--cores must be 1 or more")
 	case len(*sizes) == 0:
@@ -57,6 +58,9 @@ func explainCommand(args []string) (err error) {
 		question.Crowded = func(int) bool { return false }
 	}
 	question.Collective, question.Algorithm = strings.ToLower(flags.Arg(0)), strings.ToLower(question.Algorithm)
+	if blocking, cut := strings.CutPrefix(question.Collective, "i"); cut && slices.Contains(mpi.Collectives(), blocking) {
+		return fmt.Errorf("for %s, ask: gobench explain %s --nonblocking", question.Collective, blocking)
+	}
 	question.Transport = mpi.Transport(strings.ToLower(*transport))
 	if question.Sizes, err = harness.ParseSizes(*sizes); err != nil {
 		return fmt.Errorf("--sizes: %w", err)

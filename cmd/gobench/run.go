@@ -52,6 +52,8 @@ func runCommand(args []string) error {
 		return fmt.Errorf("%w; see gobench run --help", err)
 	case len(job.Command) == 0:
 		return errors.New("name a program to run, as in: gobench run -n 4 ./program")
+	case strings.HasSuffix(job.Command[0], ".go"):
+		return fmt.Errorf("%s is source code; build it first, as in: go build -o program %[1]s && gobench run -n 4 ./program", job.Command[0])
 	}
 	if job.Cluster, job.Bind, err = placing.parse(); err != nil {
 		return err
