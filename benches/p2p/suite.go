@@ -22,7 +22,7 @@ const (
 var (
 	protocolAxis = harness.Choice("protocol", "how messages travel", func(p *results.Point) *string { return &p.Protocol },
 		"auto", "eager", "rendezvous")
-	threadsAxis = harness.Count("threads", "goroutines that communicate in each rank",
+	threadsAxis = harness.Count("threads", "goroutines that communicate in each rank, or pinned threads in mem",
 		func(p *results.Point) *int { return &p.Threads }, maxThreads).Defaulting("1", "4", "16")
 	depthAxis = harness.Count("depth", "entries in the queue that a message must get past",
 		func(p *results.Point) *int { return &p.Depth }, maxDepth).Defaulting("1", "64", "4096")
@@ -38,7 +38,7 @@ var (
 var Suite = &harness.Suite{
 	Name: "p2p",
 	Doc:  "messages between pairs of ranks",
-	Benches: append(messaging(
+	Benches: slices.Concat(messaging(
 		harness.Bench{Name: "latency", Doc: "ping-pong, from one buffer into another", Run: latency, Sizes: latencySizes},
 		harness.Bench{Name: "echo", Doc: "ping-pong of the buffer just received", Run: echo, Sizes: latencySizes},
 		harness.Bench{Name: "strided", Doc: "latency on every second float64", Run: strided, Sizes: someSizes,
@@ -66,7 +66,9 @@ var Suite = &harness.Suite{
 			harness.Form{Name: "sendrecv", Run: exchangeSendrecv},
 			harness.Form{Name: "buffered", Run: exchangeBuffered},
 			harness.Form{Name: "nonblocking", Run: exchangeNonblocking}),
-	), harness.Bench{Name: "startup", Doc: "a job that starts, meets once and finishes", WholeJob: true, Sizes: []int{0}, FixedSize: true}),
+	), logGPBenches(), localBenches(), []harness.Bench{
+		{Name: "startup", Doc: "a job that starts, meets once and finishes", WholeJob: true, Sizes: []int{0}, FixedSize: true},
+	}),
 }
 
 // messaging gives benches what all that send messages have in common.

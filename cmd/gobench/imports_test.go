@@ -17,7 +17,7 @@ var layers = [][]string{
 	{"benches/"},
 	{"plots"},
 	{"results"},
-	{"runtime/rma", "runtime/mpiio", "runtime/mpitest", "runtime/launch", "runtime/internal/agree", "runtime/internal/testjob", "runtime/internal/twophase"},
+	{"runtime/rma", "runtime/mpiio", "runtime/mpitest", "runtime/launch", "runtime/simulate", "runtime/internal/agree", "runtime/internal/testjob", "runtime/internal/twophase"},
 	{"runtime/mpi", "runtime/layout"},
 	{"runtime/internal/"},
 	{"runtime/machine", "internal/"},
