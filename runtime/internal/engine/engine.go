@@ -72,7 +72,7 @@ type Config struct {
 type Service interface {
 	// Serve reports whether there was anything to do. It runs under the engine's lock.
 	Serve() bool
-	// Receive takes a note from a rank that shares no memory; see [Engine.Note]. It runs under the
+	// Receive takes what another rank gave to [Engine.Note] or [Engine.Knock]. It runs under the
 	// lock too, and returns an error if the note is malformed.
 	Receive(from int, note []byte) error
 }
@@ -120,31 +120,37 @@ type Engine struct {
 
 // peer is this rank's state for one other rank.
 type peer struct {
-	rank      int
-	link      wire.Link
-	maxFrame  int
-	neighbour *shm.Neighbour // nil if it shares no memory
-	local     int            // its number on this host
-	stream    wire.Stream    // the link, if it shares none
-	expected  int            // bytes still to come of the message under way on a stream
-	lastIsend time.Duration
+	rank       int
+	link       wire.Link // nil for this rank itself; otherwise ring or stream
+	maxFrame   int
+	shortLimit int // the longest message for sendShort
 
-	replies                     []frame       // control frames that found no room; they go first
-	backlog                     fifo[request] // sends with frames still to write
-	stalled                     bool
-	credit                      int       // eager bytes that we may still send
-	owed                        int       // eager bytes matched since we last returned credit
-	ring                        *shm.Link // the link, if it is another rank of this host
-	bell                        *shm.Bell
-	shortLimit                  int
-	offered                     uint64
-	lent                        int // sends that it has been offered for a single copy
-	frames, retries, slowFrames uint32
-	offers                      map[uint32]*message // unexpected ones, by their sender's number
+	replies []frame       // control frames that found no room; they go first
+	backlog fifo[request] // sends with frames still to write
+	stalled bool
+	credit  int                 // eager bytes that we may still send
+	owed    int                 // eager bytes matched since we last returned credit
+	offers  map[uint32]*message // unexpected ones, by their sender's number
 
-	// Exactly one of these takes the data frames that continue a message.
+	// At most one of these takes the data frames that continue a message.
 	filling *request
 	keeping *message
+
+	// If it shares memory with this rank.
+	ring       *shm.Link
+	neighbour  *shm.Neighbour
+	bell       *shm.Bell
+	local      int    // its number on this host
+	offered    uint64 // shares of single copies that it has been offered
+	lent       int    // sends that it may be copying
+	frames     uint32 // that continued a message
+	slowFrames uint32 // timed in a row
+	retries    uint32 // messages that a slow ring could have carried
+
+	// If it shares none.
+	stream    wire.Stream
+	expected  int // bytes still to come of the message under way
+	lastIsend time.Duration
 }
 
 // New starts the engine of a rank. All ranks must have joined the host.

@@ -18,7 +18,8 @@ const (
 	// slowRingFactor lowers Limits.SingleCopy for a slow ring, and exchangeFactor for a sender that is
 	// receiving too, and so has no core to spare for the second copy.
 	slowRingFactor, exchangeFactor = 8, 3
-	// slowRing is in bytes a nanosecond, after the first line has come. It takes slowSamples in a row, since a page fault is slow too.
+	// slowRing is in bytes a nanosecond, after the first line has come. It takes slowSamples in a
+	// row, since a page fault is slow too.
 	slowRing, firstLine, slowSamples = 16, 100 * time.Nanosecond, 3
 	// One in samplePeriod frames is timed, and one in retryPeriod messages tries a slow ring again.
 	samplePeriod, retryPeriod = 16, 128
@@ -55,7 +56,9 @@ func (e *Engine) singleCopyPlace(p *peer, src *shape.Buffer) place {
 
 // fillFromRing is fill for a frame that continues a message, which it times now and then.
 func (e *Engine) fillFromRing(p *peer, r *request, data []byte) {
-	if p.frames++; len(data) < leastPiece || r.buffer.Shape != nil || p.ring.FromBaton() || r.wanted < r.length || p.frames%samplePeriod != 0 && p.slowFrames == 0 {
+	p.frames++
+	due := p.frames%samplePeriod == 0 || p.slowFrames > 0
+	if !due || len(data) < leastPiece || r.buffer.Shape != nil || r.wanted < r.length || p.ring.FromBaton() {
 		e.fill(p, r, data)
 		return
 	}
