@@ -1,0 +1,162 @@
+package compare
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gobench/gobench/results"
+)
+
+const (
+	// rankLevel is what the rank test must reach. Three launches a side just can.
+	rankLevel = 0.0501
+	// falseAlarms is the chance of a false regression that all the tests of a comparison share.
+	falseAlarms = 0.05
+	// suspicion is the level, for one test alone, at which a change is worth a second look.
+	suspicion = 0.005
+)
+
+// Verdict says what to make of a change. A later one outranks an earlier.
+type Verdict int
+
+// The verdicts.
+const (
+	unchanged      Verdict = iota
+	Unjudged               // too few launches to tell it from noise
+	Unconfirmed            // noise could do this somewhere among so many points
+	MachineChanged         // a hardware floor moved with it
+	Improvement
+	Regression
+)
+
+// Change is a stretch of neighbouring sizes that moved together.
+type Change struct {
+	Curve              string
+	FromBytes, ToBytes int
+	Verdict            Verdict
+	Ratio              float64 // the new time over the old
+	Low, High          float64 // its 95% interval; zero with too few launches
+	Floor              string  // with MachineChanged, the floor that moved
+	FloorRatio         float64
+}
+
+var floorNames = map[quantity]string{lineFloor: "cache-line floor", copyFloor: "copy floor"}
+
+// finding is the verdict on one size.
+type finding struct {
+	verdict   Verdict
+	direction float64
+}
+
+// judge finds the changes in one curve.
+type judge struct {
+	name      string
+	points    []point
+	minEffect float64 // as a logarithm
+	level     float64 // the curve's share of falseAlarms
+}
+
+func newJudge(curve results.AlignedCurve, minEffect, level float64) judge {
+	j := judge{name: curve.Name, minEffect: math.Log1p(minEffect), level: level}
+	for _, p := range curve.Points {
+		j.points = append(j.points, newPoint(p))
+	}
+	return j
+}
+
+func (j judge) changes() (changes []Change) {
+	findings := j.scan()
+	for from, to := 0, 0; from < len(findings); from = to {
+		for to < len(findings) && findings[to] == findings[from] {
+			to++
+		}
+		if change, ok := j.merge(j.points[from:to], findings[from]); ok {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// scan tests the whole curve, then overlapping halves, quarters and so on down to single
+// sizes. Each width gets an equal share of the level, which its stretches divide again.
+func (j judge) scan() []finding {
+	widths := []int{len(j.points)}
+	for width := len(j.points); width > 1; {
+		width = (width + 1) / 2
+		widths = append(widths, width)
+	}
+	findings, curveAlike := make([]finding, len(j.points)), weigh(j.points).alike
+	for _, width := range widths {
+		var starts []int
+		for from := 0; from+width < len(j.points); from += (width + 1) / 2 {
+			starts = append(starts, from)
+		}
+		starts = append(starts, len(j.points)-width)
+		for _, from := range starts {
+			e := weigh(j.points[from : from+width])
+			found := finding{j.verdict(e, j.level/float64(len(widths)*len(starts))), e.direction()}
+			if found.verdict == MachineChanged && curveAlike && !e.alike {
+				continue // a few sizes met different states by luck; wider stretches judge them
+			}
+			for i := from; i < from+width; i++ {
+				if found.verdict > findings[i].verdict {
+					findings[i] = found
+				}
+			}
+		}
+	}
+	return findings
+}
+
+// verdict asks the rank test first. But ranks alone cannot single out one stretch among
+// hundreds (five launches a side stop at 1 in 252), so the size of the shift must too.
+func (j judge) verdict(e evidence, level float64) Verdict {
+	switch {
+	case math.Abs(e.shift) < j.minEffect:
+		return unchanged
+	case !e.testable():
+		return Unjudged
+	case e.rankChance() > rankLevel:
+		return unchanged
+	}
+	// Runs drift apart by a little that their launches do not show.
+	chance := e.chanceBeyond(j.minEffect / 2)
+	_, floorMoved := e.movedFloor()
+	switch {
+	case chance > max(level, suspicion):
+		return unchanged
+	case floorMoved:
+		return MachineChanged
+	case chance > level:
+		return Unconfirmed
+	case e.shift > 0:
+		return Regression
+	}
+	return Improvement
+}
+
+// merge makes one change of a stretch, without the sizes at its ends that took no part.
+func (j judge) merge(stretch []point, found finding) (Change, bool) {
+	if found.verdict == unchanged {
+		return Change{}, false
+	}
+	moved := func(p point) bool { return found.direction*weigh([]point{p}).shift >= j.minEffect/2 }
+	first := slices.IndexFunc(stretch, moved)
+	if first < 0 {
+		return Change{}, false
+	}
+	for stretch = stretch[first:]; !moved(stretch[len(stretch)-1]); {
+		stretch = stretch[:len(stretch)-1]
+	}
+	e := weigh(stretch)
+	c := Change{Curve: j.name, FromBytes: stretch[0].bytes, ToBytes: stretch[len(stretch)-1].bytes, Verdict: found.verdict, Ratio: math.Exp(e.shift)}
+	if e.testable() {
+		reach := e.reach()
+		c.Low, c.High = math.Exp(e.shift-reach), math.Exp(e.shift+reach)
+	}
+	if floor, moved := e.movedFloor(); moved && c.Verdict == MachineChanged {
+		c.Floor, c.FloorRatio = floorNames[floor], math.Exp(e.floorShift(floor))
+	}
+	// What is left beside a stronger finding may be too small to mention.
+	return c, found.direction*e.shift >= j.minEffect
+}
