@@ -32,7 +32,7 @@ func Plainest(models []Model) Model {
 		if m.setting.Protocol != results.Auto {
 			n += 2
 		}
-		if m.setting.Buffers != "heap" {
+		if m.setting.Buffers != heapBuffers {
 			n++
 		}
 		return n

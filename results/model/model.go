@@ -28,6 +28,9 @@ const (
 	flopBench    = "flop"
 )
 
+// heapBuffers is the default memory, which a benchmark without that axis reports too.
+const heapBuffers = "heap"
+
 var (
 	sweptBenches = []string{latencyBench, echoBench, swapBench, gapBench, callBench, sumBench}
 	// Benches lists every benchmark that a model draws on. Only latency is needed.
@@ -82,7 +85,7 @@ func assemble(setting results.Point, sweeps map[results.Point][]results.Record) 
 	sweep := func(bench string) []results.Record {
 		key := setting
 		if key.Bench = bench; bench == callBench || bench == sumBench || bench == flopBench {
-			key.Protocol, key.Buffers = "", "" // these send nothing
+			key.Protocol, key.Buffers = "", heapBuffers // these send nothing
 		}
 		return sweeps[key]
 	}
@@ -178,10 +181,16 @@ func (m *Model) Machine() simulate.Machine {
 		}
 		return oneWay
 	}
+	// The two ends may work at once, but the simulator runs them in turn, so together they get at most a message's time.
+	overheads := m.SendOverheadUS + m.RecvOverheadUS
+	share := 1.0
+	if overheads > oneWay.At(0) {
+		share = oneWay.At(0) / overheads
+	}
 	return simulate.Machine{
 		Network: simulate.Network{
-			Latency:      max(0, oneWay.At(0)-m.SendOverheadUS-m.RecvOverheadUS),
-			SendOverhead: m.SendOverheadUS, RecvOverhead: m.RecvOverheadUS,
+			Latency:      max(0, oneWay.At(0)-overheads),
+			SendOverhead: share * m.SendOverheadUS, RecvOverhead: share * m.RecvOverheadUS,
 			OneWay: oneWay, Gap: orLatency(gapBench), Swap: orLatency(swapBench), Forward: orLatency(echoBench),
 		},
 		Call: m.curve(callBench).At(0), Copy: beyondFixedCost(m.curve(callBench)), Reduce: beyondFixedCost(m.curve(sumBench)),

@@ -29,7 +29,7 @@ func work(kind opKind, time float64) op { return op{kind: kind, amount: math.Flo
 
 func (o *op) time() float64 { return math.Float64frombits(o.amount) }
 
-const chunkOps = 96
+const chunkOps = 64
 
 type chunk [chunkOps]op
 

@@ -14,14 +14,14 @@ type message struct {
 	busy, fresh bool
 }
 
-// sender is when a rank's processor, and its outgoing link, are next free.
-type sender struct{ cpu, link float64 }
+// sender is when a rank's processor and its outgoing link are next free, and when its last message left.
+type sender struct{ cpu, link, left float64 }
 
-// send returns when the message's head arrives.
+// send queues a message for the link, and returns when its head arrives.
 func (s *sender) send(n *Network, bytes int) float64 {
 	start := max(s.cpu, s.link)
-	s.cpu, s.link = start+n.SendOverhead, start+n.Gap.At(bytes)
-	return s.cpu + n.Latency
+	s.cpu, s.link, s.left = s.cpu+n.SendOverhead, start+n.Gap.At(bytes), start+n.SendOverhead
+	return s.left + n.Latency
 }
 
 // rank runs a program. In each round it starts its sends, does its local work, and
@@ -80,7 +80,7 @@ func (s *simulation) turn(r *rank) bool {
 		if !s.receive(r) || r.nextSend < r.roundEnd {
 			return false
 		}
-		if r.roundEnd == r.length {
+		if r.cpu = max(r.cpu, r.left); r.roundEnd == r.length {
 			return true
 		}
 	}
