@@ -1,7 +1,9 @@
 package results
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +17,7 @@ const Gobench = "gobench"
 type Source struct {
 	Path    string
 	Label   string   // tells it from the sources loaded with it
-	Tool    string   // what measured it: Gobench, or "OSU", "IMB" or "pmbw"
+	Tool    string   // whose format it has: Gobench, or "OSU", "IMB" or "pmbw"
 	Records []Record // with several sources, each one's Run begins with Label
 	// Measurements are what the records of another tool summarize: a launch of one
 	// sample for each time that the file holds a point. Their Run is empty.
@@ -72,11 +74,33 @@ func readFile(path string) (Source, error) {
 		return Source{}, err
 	}
 	defer file.Close() //nolint:errcheck // only read
-	records, err := ReadCSV(file)
+	s, err := readSource(file)
 	if err != nil {
 		return Source{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return Source{Tool: Gobench, Records: records}, nil
+	for i, warning := range s.Warnings {
+		s.Warnings[i] = printable(path) + ": " + warning
+	}
+	return s, nil
+}
+
+func readSource(r io.Reader) (Source, error) {
+	text, err := readText(r, maxFileBytes)
+	if err != nil {
+		return Source{}, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return Source{}, errors.New("the file is empty")
+	}
+	if _, _, _, notOurs := findHeader(text); notOurs != nil {
+		s, err := importText(text)
+		if s.Tool == "" {
+			err = fmt.Errorf("%w; nor is it output of OSU or Intel MPI Benchmarks with its title, or pmbw's stats.txt", notOurs)
+		}
+		return s, err
+	}
+	records, err := ReadCSV(strings.NewReader(text))
+	return Source{Tool: Gobench, Records: records}, err
 }
 
 // runLabels names each source after its file or run folder, with the parent
@@ -90,7 +114,7 @@ func runLabels(paths []string) []string {
 		if filepath.Base(path) == ResultsFile {
 			path = filepath.Dir(path)
 		}
-		short[i] = printable(strings.TrimSuffix(filepath.Base(path), ".csv"))
+		short[i] = printable(strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), ".csv"), ".txt"))
 		long[i] = printable(filepath.Base(filepath.Dir(path))) + "/" + short[i]
 	}
 	for _, labels := range [][]string{short, long} {

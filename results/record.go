@@ -61,10 +61,17 @@ type Extras struct {
 	CacheBytes                  [3]int   // the sizes of the L1, L2 and L3 data caches
 }
 
+// Workings say how a launch came by its times. They are not stored.
+type Workings struct {
+	Steps                int     // in all the samples together
+	AloneUS, ComputingUS float64 // of an overlap: the operation and the computation, each by itself
+}
+
 // Measurement is what one launch found for one point.
 type Measurement struct {
 	Point
 	Extras
+	Workings
 	Launch    int       // counted from 1
 	SamplesUS []float64 // the time of one operation in each batch
 	Volume    int       // bytes that one operation moves; 0 if bandwidth does not apply

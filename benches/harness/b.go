@@ -28,6 +28,8 @@ type B struct {
 	Isolated   bool // every batch is a single step, so that each follows a barrier
 	// BeforeBatch and AfterBatch, if set, run around each batch, outside its time.
 	BeforeBatch, AfterBatch func()
+	// Parts, if set, are reported in place of the point: things that its steps timed one by one.
+	Parts []results.Measurement
 
 	rig
 	schedule  schedule
@@ -37,6 +39,7 @@ type B struct {
 	checks    []check
 	cleanups  []func() error
 	samplesUS []float64
+	workings  results.Workings
 	batchTime time.Duration // what one more sample would cost
 }
 
@@ -116,6 +119,7 @@ func (b *B) nextBatch() bool {
 func (b *B) Measure(loop func()) {
 	b.checkedPass(b.timedSchedule(), loop)
 	b.samplesUS = b.schedule.microseconds(b.Operations)
+	b.workings.Steps = b.schedule.steps * len(b.samplesUS)
 	b.checkedPass(schedule{steps: b.Multiple, wanted: 1}, loop)
 }
 
@@ -130,7 +134,9 @@ func (b *B) timedSchedule() schedule {
 	if b.Isolated {
 		return schedule{steps: 1, cold: true, wanted: b.samples}
 	}
-	return calibrated(b.Multiple, b.samples)
+	s := calibrated(b.Multiple, b.samples)
+	s.steps = b.leastSteps()
+	return s
 }
 
 func (b *B) pass(s schedule, loop func()) {

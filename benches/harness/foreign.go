@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/gobench/gobench/results"
+	"github.com/gobench/gobench/runtime/launch"
 	"github.com/gobench/gobench/runtime/mpi"
 )
 
@@ -34,7 +35,27 @@ type foreignJob struct {
 // RunAsRank is Run for each process of a job that another launcher has started.
 // The job is the run's one launch, and all points must have its rank count. Only
 // rank 0 prints, writes and returns an error; a failure in mid-run ends the job.
-func (s Session) RunAsRank(ctx context.Context, catalog Catalog) (err error) {
+func (s Session) RunAsRank(ctx context.Context, catalog Catalog) error {
+	return s.asRank(ctx, catalog, func(s Session) error { return s.Run(ctx, catalog) })
+}
+
+// Collect measures the points, in fresh ranks or as one of another launcher's, and
+// presents nothing. It returns those that were finished; ranks other than 0 get none.
+func (s Session) Collect(ctx context.Context, catalog Catalog) (finished []results.Measurement, err error) {
+	measure := func(s Session) (err error) {
+		finished, err = catalog.Run(ctx, s.Plan)
+		return err
+	}
+	if launch.IsRank() {
+		err = s.asRank(ctx, catalog, measure)
+	} else {
+		err = measure(s)
+	}
+	return finished, err
+}
+
+// asRank has rank 0 lead the run, and the others follow its orders.
+func (s Session) asRank(ctx context.Context, catalog Catalog, lead func(Session) error) (err error) {
 	for _, entry := range slices.Concat(s.Env, s.Cluster.Environment()) {
 		name, value, _ := strings.Cut(entry, "=")
 		if err := os.Setenv(name, value); err != nil {
@@ -48,7 +69,7 @@ func (s Session) RunAsRank(ctx context.Context, catalog Catalog) (err error) {
 		}
 		s.foreign, s.Launches = &foreignJob{world: world}, 1
 		if err = s.leaveOutWholeJobs(catalog); err == nil {
-			err = s.Run(ctx, catalog)
+			err = lead(s)
 		}
 		if s.foreign.busy {
 			return err
@@ -76,7 +97,7 @@ func (s *Session) leaveOutWholeJobs(catalog Catalog) error {
 	var names []string
 	s.Points = pointsWhere(s.Points, func(p results.Point) bool {
 		bench, err := catalog.find(p)
-		if err == nil && bench.WholeJob {
+		if err == nil && (bench.WholeJob || bench.WholeHost && s.foreign.world.Size() > 1) {
 			names = append(names, p.Bench)
 			return false
 		}

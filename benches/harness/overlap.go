@@ -39,7 +39,8 @@ func (b *B) MeasureOverlap(start, wait func()) {
 		}
 	})
 	together := Must(stats.Median(b.samplesUS)) * float64(b.Operations)
-	b.OverlapPercent = new(overlapPercent(Microseconds(alone), Microseconds(computing), together))
+	b.workings.AloneUS, b.workings.ComputingUS = Microseconds(alone), Microseconds(computing)
+	b.OverlapPercent = new(overlapPercent(b.workings.AloneUS, b.workings.ComputingUS, together))
 }
 
 func overlapPercent(alone, computing, together float64) float64 {

@@ -25,7 +25,8 @@ type order struct {
 // report is one line of rank 0's standard output: a finished point.
 type report struct {
 	results.Measurement
-	SampleTime time.Duration // what one more sample would cost
+	SampleTime time.Duration         // what one more sample would cost
+	Parts      []results.Measurement `json:",omitempty"`
 }
 
 // ServeIfRank returns at once, unless [Catalog.Run] started this process: then it
@@ -102,7 +103,14 @@ func (c Catalog) measurePoint(hardware *floors, p results.Point, work order) (r 
 		if err != nil {
 			return r, err
 		}
-		r = report{results.Measurement{Point: b.Point, Extras: b.Extras, SamplesUS: b.samplesUS, Volume: b.Volume}, b.batchTime}
+		r = report{results.Measurement{Point: b.Point, Extras: b.Extras, Workings: b.workings, SamplesUS: b.samplesUS, Volume: b.Volume}, b.batchTime, b.Parts}
+	}
+	if bench.WholeHost {
+		r.Transport = ""
+		for i := range r.Parts {
+			r.Parts[i].Transport = ""
+		}
+		return r, nil
 	}
 	err = hardware.fill(&r.Extras, p.Bytes)
 	return r, err

@@ -14,17 +14,22 @@ var placingFlags = []string{"hosts", "hostfile", "ppn", "map", "ssh", "bind", "l
 
 // runAsRank runs benchmarks in a process that srun, mpiexec or the like has started.
 func (f *benchFlags) runAsRank(args []string) error {
+	return f.onEachRank(func() error { return f.run(args, harness.Session.RunAsRank) })
+}
+
+// onEachRank runs a command of which only rank 0 shows the help and the errors.
+func (f *benchFlags) onEachRank(command func() error) error {
 	rank, _, err := launch.Identity()
 	if rank == 0 && err != nil {
 		return err
 	}
 	if rank == 0 {
-		return f.run(args, harness.Session.RunAsRank)
+		return command()
 	}
 	// Rank 0 finds the same faults in the command line. If this rank failed
 	// too, the launcher might kill rank 0 before it had named them.
 	if f.Usage = func() {}; err == nil {
-		_ = f.run(args, harness.Session.RunAsRank)
+		_ = command()
 	}
 	return nil
 }
@@ -35,7 +40,7 @@ func (f *benchFlags) adoptJob() error {
 		return nil
 	}
 	const fix = "leave it out, or run gobench without a launcher"
-	_, size, _ := launch.Identity() // runAsRank has seen the error
+	_, size, _ := launch.Identity() // onEachRank has seen the error
 	ranks := strconv.Itoa(size)
 	if i := slices.IndexFunc(placingFlags, f.Changed); i >= 0 {
 		return fmt.Errorf("--%s: the launcher has already placed the ranks; %s", placingFlags[i], fix)

@@ -18,17 +18,23 @@ import (
 )
 
 const benchHelp = `Usage: gobench --suite NAME [flags]    run benchmarks
-       gobench list                    show the benchmarks and their flags
+       gobench list [SUITE]            show the benchmarks and their flags
        gobench plot FILE...            draw results again
+       gobench report DIR...           rebuild report.html, or overlay runs in one
+       gobench compare OLD NEW         tell a regression from noise
+       gobench convert FILE            write results, also other tools', as csv, json or benchstat
+       gobench osu_latency [flags]     stand in for an OSU program, such as this one
        gobench tune                    find the best algorithms, for programs to use
        gobench explain COLLECTIVE      say which algorithm a call runs, and why
+       gobench fit RUN...              print the alpha-beta and LogGP models of a p2p run
+       gobench predict COLLECTIVE      rank its algorithms by simulation, up to 4,096 ranks
        gobench run -n RANKS PROGRAM    start a program of your own as a job
        gobench links                   find slow hosts and links in a cluster
        gobench map TRAFFIC.csv         place ranks so that little traffic crosses hosts
        gobench version
 
-A run starts its own ranks, prints a table and findings, and leaves CSV files
-and plots in a new folder. Ctrl-C keeps the points that are finished.
+A run starts its own ranks, prints a table and findings, and leaves CSV files,
+plots and report.html in a new folder. Ctrl-C keeps the points that are finished.
 A list has commas, and every combination of the lists is measured.
 
 Flags:

@@ -14,19 +14,26 @@ import (
 	"github.com/gobench/gobench/benches/harness"
 	"github.com/gobench/gobench/benches/io"
 	"github.com/gobench/gobench/benches/links"
+	"github.com/gobench/gobench/benches/mem"
+	"github.com/gobench/gobench/benches/osu"
 	"github.com/gobench/gobench/benches/p2p"
 	"github.com/gobench/gobench/benches/rma"
 	"github.com/gobench/gobench/benches/tune"
 )
 
-var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite, io.Suite}
+var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite, io.Suite, mem.Suite}
 
 var commands = map[string]func(args []string) error{
+	"compare": compareCommand,
+	"convert": convertCommand,
 	"explain": explainCommand,
+	"fit":     fitCommand,
 	"links":   linksCommand,
 	"list":    listCommand,
 	"map":     mapCommand,
 	"plot":    plotCommand,
+	"predict": predictCommand,
+	"report":  reportCommand,
 	"run":     runCommand,
 	"tune":    tuneCommand,
 	"version": versionCommand,
@@ -42,7 +49,7 @@ func main() {
 	catalog.ServeIfRank()
 	tune.ServeIfRank()
 	links.ServeIfRank()
-	err := dispatch(os.Args[1:])
+	err := dispatch(arguments())
 	if err == nil {
 		return
 	}
@@ -61,6 +68,8 @@ func dispatch(args []string) error {
 		return dispatch(append(args[1:], "--help"))
 	case strings.HasPrefix(args[0], "-"):
 		return benchCommand(args)
+	case strings.HasPrefix(args[0], osu.Prefix):
+		return osuCommand(args[0], args[1:])
 	}
 	if command, ok := commands[args[0]]; ok {
 		return command(args[1:])

@@ -9,13 +9,15 @@ import (
 
 	"github.com/gobench/gobench/plots"
 	"github.com/gobench/gobench/results"
+	"github.com/gobench/gobench/results/model"
 )
 
 const plotHelp = `Usage: gobench plot [--out DIR] FILE...
 
 Draws the figures of earlier runs as PNG and SVG, and prints their tables.
 A FILE is a run's folder or its results.csv, also after a spreadsheet has saved
-it. Several are overlaid, each labelled with its file or folder name.
+it, or the output of OSU, Intel MPI Benchmarks or pmbw. Several are overlaid,
+each labelled with its file or folder name.
 
 Examples:
   gobench plot results/2027-01-31-154500-rma
@@ -34,12 +36,13 @@ func plotCommand(args []string) error {
 		return err
 	}
 	if flags.NArg() == 0 {
-		return errors.New("plot needs a run folder or a CSV file; see gobench plot --help")
+		return errors.New("plot needs a run folder or a file of results; see gobench plot --help")
 	}
-	records, err := results.Load(flags.Args()...)
+	sources, err := loadSources(flags.Args()...)
 	if err != nil {
 		return err
 	}
+	records := results.Overlay(sources)
 	dir, err := results.FigureFolder(*out, "results", flags.Args())
 	if err != nil {
 		return err
@@ -51,7 +54,7 @@ func plotCommand(args []string) error {
 	if err := results.WriteTable(os.Stdout, records); err != nil {
 		return err
 	}
-	for _, sentence := range results.Findings(records) {
+	for _, sentence := range append(results.Findings(records), model.Sentences(records)...) {
 		fmt.Println(sentence)
 	}
 	fmt.Fprintf(os.Stderr, "Wrote %d files to %s\n", len(paths), dir)

@@ -28,6 +28,7 @@ func startedBySrun(d desk) {
 	d.succeeds(srun+"-N 2 -n 2 ./program", "2 ranks over tcp on node0 node1.")
 	d.succeeds(srun+"-N 2 --ntasks-per-node 2 "+smallRun+" --out run", "one launch of 4 ranks", "coll allreduce", "Saved in")
 	d.saved("run", "mixed", "4")
+	d.succeeds(srun+"-N 2 -n 2 gobench osu_latency -m 1", "osu_latency: 2 ranks over tcp")
 	d.fails("srun --mpi=none -n 2 "+smallRun, "srun --mpi=pmi2")
 }
 
