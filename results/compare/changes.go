@@ -92,13 +92,12 @@ func (j judge) scan() []finding {
 			starts = append(starts, from)
 		}
 		starts = append(starts, len(j.points)-width)
-		for _, from := range starts {
-			e := weigh(j.points[from : from+width])
+		for at, e := range j.weighAll(starts, width) {
 			found := finding{j.verdict(e, j.level/float64(len(widths)*len(starts))), e.direction()}
 			if found.verdict == MachineChanged && curveAlike && !e.alike {
 				continue // a few sizes met different states by luck; wider stretches judge them
 			}
-			for i := from; i < from+width; i++ {
+			for i := starts[at]; i < starts[at]+width; i++ {
 				if found.verdict > findings[i].verdict {
 					findings[i] = found
 				}
@@ -106,6 +105,25 @@ func (j judge) scan() []finding {
 		}
 	}
 	return findings
+}
+
+// weighAll weighs stretches of one width. A few launches can agree by luck,
+// so none is taken to be quieter than is typical of them all.
+func (j judge) weighAll(starts []int, width int) []evidence {
+	all := make([]evidence, len(starts))
+	var noises []float64
+	for i, from := range starts {
+		if all[i] = weigh(j.points[from : from+width]); all[i].testable() {
+			noises = append(noises, all[i].noise)
+		}
+	}
+	typical := median(noises)
+	for i := range all {
+		if all[i].noise < typical {
+			all[i].noise = typical
+		}
+	}
+	return all
 }
 
 // verdict asks the rank test first. But ranks alone cannot single out one stretch among
@@ -140,7 +158,7 @@ func (j judge) merge(stretch []point, found finding) (Change, bool) {
 	if found.verdict == unchanged {
 		return Change{}, false
 	}
-	moved := func(p point) bool { return found.direction*weigh([]point{p}).shift >= j.minEffect/2 }
+	moved := func(p point) bool { return found.direction*weigh([]point{p}).shift >= j.minEffect }
 	first := slices.IndexFunc(stretch, moved)
 	if first < 0 {
 		return Change{}, false

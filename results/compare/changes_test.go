@@ -98,6 +98,14 @@ func TestABuildSeldomRegressesAgainstItself(t *testing.T) {
 	}
 }
 
+func TestTwoSpeedsThatNoFloorShowsAreNoise(t *testing.T) {
+	m, coin := machine{curves: 8, sizes: 12, launches: 5}, rand.New(rand.NewPCG(3, 4))
+	m.slowdown = func(int, int) float64 { return float64(1 + coin.IntN(2)) }
+	if alarms := countWith(trials(t, 40, m, m), Regression); alarms > 2 {
+		t.Errorf("%d false alarms in 40", alarms)
+	}
+}
+
 func TestASlowdownOfAQuarterIsCaughtAndMeasured(t *testing.T) {
 	for _, sizes := range [][2]int{{0, 11}, {6, 11}} {
 		caught, covered := 0, 0

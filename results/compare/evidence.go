@@ -17,8 +17,8 @@ const (
 	fewestLaunches = 3
 	// stateWidth is the widest ratio between cache-line floors of one state of the machine.
 	stateWidth = 1.6
-	// A launch counts as no further from its run's median than clipDeviations typical
-	// deviations or leastClip, whichever is more: one disturbed launch cannot hide a change.
+	// A launch counts as no further beyond its run's median than clipDeviations typical
+	// deviations or leastClip, whichever is more.
 	clipDeviations = 4
 	leastClip      = 0.1
 	// resolution keeps launches that agree to the last digit from claiming certainty.
@@ -156,6 +156,8 @@ func weigh(stretch []point) evidence {
 	return e
 }
 
+// clipped reins in the launches that lie far out on the side away from the other run: they
+// support a change, yet would hide it in noise. One that strays towards the other run counts in full.
 func clipped(launches [2][]float64) (kept [2][]float64) {
 	middles := [2]float64{median(launches[0]), median(launches[1])}
 	var deviations []float64
@@ -168,7 +170,12 @@ func clipped(launches [2][]float64) (kept [2][]float64) {
 	reach := max(leastClip, clipDeviations*stats.Sample{Xs: deviations}.Quantile(0.7))
 	for side, run := range launches {
 		for _, score := range run {
-			kept[side] = append(kept[side], max(middles[side]-reach, min(score, middles[side]+reach)))
+			if middles[side] > middles[1-side] {
+				score = min(score, middles[side]+reach)
+			} else {
+				score = max(score, middles[side]-reach)
+			}
+			kept[side] = append(kept[side], score)
 		}
 	}
 	return kept
