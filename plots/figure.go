@@ -33,7 +33,7 @@ type figure struct {
 	panels                   []panel
 	panelHeight              vg.Length
 	stacked                  bool // each panel takes the full width
-	narrow                   bool // stacked, and made for a column of a web page
+	narrow                   bool // made for a column of a web page
 	legend                   []legendEntry
 	warnings                 []string
 }

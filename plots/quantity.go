@@ -22,6 +22,7 @@ const (
 type floor struct {
 	name  string
 	style style
+	level bool                          // it does not depend on the point, so all of its readings make one line
 	below string                        // how a result can beat it
 	value func(*results.Record) float64 // 0 if not measured
 }
@@ -45,8 +46,8 @@ var (
 			return estimate{r.MedianUS, low, high}, r.MedianUS > 0
 		},
 		floors: []floor{
-			{copyFloorName, copyFloorStyle, beatenCopyFloor, func(r *results.Record) float64 { return r.FloorCopyUS }},
-			{"cache line between cores", lineFloorStyle, beatenLineFloor, func(r *results.Record) float64 { return r.FloorLineUS }},
+			{copyFloorName, copyFloorStyle, false, beatenCopyFloor, func(r *results.Record) float64 { return r.FloorCopyUS }},
+			{"cache line between cores", lineFloorStyle, true, beatenLineFloor, func(r *results.Record) float64 { return r.FloorLineUS }},
 		},
 	}
 	bandwidth = quantity{
@@ -56,7 +57,7 @@ var (
 			volume := r.MBPerS * r.MedianUS
 			return estimate{r.MBPerS, volume / high, volume / low}, volume > 0
 		},
-		floors: []floor{{copyFloorName, copyFloorStyle, beatenCopyFloor, func(r *results.Record) float64 {
+		floors: []floor{{copyFloorName, copyFloorStyle, false, beatenCopyFloor, func(r *results.Record) float64 {
 			if r.FloorCopyUS == 0 {
 				return 0
 			}

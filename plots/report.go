@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gobench/gobench/results"
+	"github.com/gobench/gobench/results/model"
 )
 
 // ReportFile is the name of the report in its folder.
@@ -73,7 +74,7 @@ func newReport(sources []results.Source) (*report, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &report{StarNote: results.StarNote, Findings: results.Findings(records)}
+	page := &report{StarNote: results.StarNote, Findings: append(results.Findings(records), model.Sentences(records)...)}
 	var labels []string
 	for _, source := range sources {
 		o, warnings := originOf(source)
@@ -90,12 +91,14 @@ func newReport(sources []results.Source) (*report, error) {
 		page.Tables = addToSection(page.Tables, table.Suite, table)
 	}
 	for _, f := range figures {
-		svg, err := inlineSVG(f)
-		if err != nil {
-			return nil, err
-		}
 		suite, _, _ := strings.Cut(f.title, " ") // a title begins with its suite
-		page.Figures = addToSection(page.Figures, suite, inlineFigure{f.title, svg})
+		for _, p := range f.panels {
+			svg, err := inlineSVG(f, p)
+			if err != nil {
+				return nil, err
+			}
+			page.Figures = addToSection(page.Figures, suite, inlineFigure{strings.TrimSpace(f.title + " " + p.heading), svg})
+		}
 	}
 	return page, nil
 }
@@ -106,9 +109,9 @@ var (
 	needless = regexp.MustCompile(`(\d\d\.\d)\d+|font-family:[^;]*;|font-\w+:normal;`)
 )
 
-// inlineSVG draws a figure to fit a column, in few bytes. The canvas escapes all text.
-func inlineSVG(f figure) (template.HTML, error) {
-	f.narrow = true
+// inlineSVG draws one panel of a figure to fit a column, in few bytes. The canvas escapes all text.
+func inlineSVG(f figure, p panel) (template.HTML, error) {
+	f.narrow, f.panels = true, []panel{p}
 	var file strings.Builder
 	if err := writeSVG(&file, f); err != nil {
 		return "", err

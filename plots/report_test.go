@@ -60,6 +60,17 @@ func TestReportTellsItsPartsInOrder(t *testing.T) {
 	}
 }
 
+func TestReportShowsFits(t *testing.T) {
+	m := newSweepModel()
+	for size := 8; size <= 1<<20; size *= 2 {
+		m.add(results.Point{Suite: "p2p", Bench: "latency", Ranks: 2, Bytes: size}, 0.2, 1e4)
+	}
+	_, page := reportOf(t, savedRun(t, "mine", results.Aggregate(m.measurements)))
+	if !strings.Contains(page, "<li>A message of n bytes") || !strings.Contains(page, ">fitted<") {
+		t.Error("the report lacks the fit's sentence or its figure")
+	}
+}
+
 func TestReportSurvivesADamagedOrMissingDescription(t *testing.T) {
 	records := []results.Record{{MedianUS: 1}}
 	for contents, want := range map[string]string{"{": "run.json cannot be read", `{"format_version": 2}`: "format version 2"} {
