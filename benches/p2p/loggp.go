@@ -72,6 +72,9 @@ func recvOverhead(b *harness.B) { overhead(b, false) }
 // overhead times one end of a burst. The receiver asks for the burst, and then stays out
 // of the library until all of it must have come, so that neither end waits for the other.
 func overhead(b *harness.B, ofSender bool) {
+	if b.Rank > 1 {
+		b.Time(b.Idle) // every rank takes part in each pass
+	}
 	p, pass := oneWayPair(b, burst)
 	if p == nil {
 		return
