@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
@@ -44,8 +43,8 @@ func WriteLinks(dir string, network Links) (paths []string, err error) {
 		subtitle: "A healthy link: " + results.FormatRate(network.HealthyMBPerS) + ", " + results.FormatTime(network.HealthyUS),
 		caption:  "A slow link is one pair of outlined cells. A slow host is a whole row and column.",
 	}
-	if network.hostsInCell() > 1 {
-		f.caption += fmt.Sprintf(" Each cell shows the worst link between two groups of %d hosts.", network.hostsInCell())
+	if namesInCell(len(network.Hosts)) > 1 {
+		f.caption += fmt.Sprintf(" Each cell shows the worst link between two groups of %d hosts.", namesInCell(len(network.Hosts)))
 	}
 	f.panels = []panel{
 		network.panel("Bandwidth", func(l Link) (float64, string) { return network.HealthyMBPerS / l.MBPerS, results.FormatRate(l.MBPerS) }),
@@ -72,59 +71,21 @@ func (n Links) threshold(level int) float64 {
 	return n.Factor * [...]float64{0, 1 / math.Sqrt(n.Factor), 1, 2, 5}[level]
 }
 
-func (n Links) hostsInCell() int { return (len(n.Hosts) + maxHostCells - 1) / maxHostCells }
-
-type heatCell struct {
-	worse float64
-	value string
-}
-
 func (n Links) panel(heading string, rate func(Link) (worse float64, value string)) panel {
-	group := n.hostsInCell()
-	side := (len(n.Hosts) + group - 1) / group
-	cells := make([]heatCell, side*side)
+	grid := newHeatMap(n.Hosts)
 	for _, l := range n.Links {
-		a, b := l.A/group, l.B/group
-		if worse, value := rate(l); worse > cells[a*side+b].worse {
-			cells[a*side+b], cells[b*side+a] = heatCell{worse, value}, heatCell{worse, value}
+		worse, value := rate(l)
+		grid.add(l.A, l.B, heatCell{worse, value})
+	}
+	paint := func(c draw.Canvas, area vg.Rectangle, cell heatCell) {
+		level := len(heat) - 1
+		for cell.worse <= n.threshold(level) {
+			level--
+		}
+		grid.paint(c, area, cell, level)
+		if level >= slowLevel {
+			outlineCell(c, area)
 		}
 	}
-	return panel{heading, func() *plot.Plot {
-		axes := newPlot()
-		axes.Add(painter(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-			for i, cell := range cells {
-				if cell.worse > 0 {
-					n.paint(c, cellArea(at, float64(i%side), float64(side-1-i/side), min(1, 12/vg.Length(side))), cell)
-				}
-			}
-		}))
-		var across, down plot.ConstantTicks
-		for i := 0; i < side; i += (side + maxHostLabels - 1) / maxHostLabels {
-			label := shorten(n.Hosts[i*group], axes.X.Tick.Label, hostLabelWidth)
-			across, down = append(across, plot.Tick{Value: float64(i), Label: label + " "}), append(down, plot.Tick{Value: float64(side - 1 - i), Label: label})
-		}
-		setCells(&axes.X, side, across)
-		setCells(&axes.Y, side, down)
-		axes.X.Tick.Label.Rotation, axes.X.Tick.Label.XAlign, axes.X.Tick.Label.YAlign = math.Pi/2, text.XRight, text.YCenter
-		return axes
-	}}
-}
-
-func (n Links) paint(c draw.Canvas, area vg.Rectangle, cell heatCell) {
-	level := len(heat) - 1
-	for cell.worse <= n.threshold(level) {
-		level--
-	}
-	fill(c, heat[level], area)
-	if level >= slowLevel {
-		outlineCell(c, area)
-	}
-	if len(n.Hosts) <= maxValuedHosts {
-		style := textStyle(9, ink)
-		if level > slowLevel {
-			style.Color = paper
-		}
-		style.XAlign, style.YAlign = text.XCenter, text.YCenter
-		c.FillText(style, centre(area), cell.value)
-	}
+	return panel{heading, func() *plot.Plot { return grid.plot(paint) }}
 }

@@ -120,7 +120,7 @@ func (c *Chart) Records() []Record { return c.records }
 
 // AboutBandwidth reports whether the benchmark exists to measure a rate, not a time.
 func (c *Chart) AboutBandwidth() bool {
-	return (strings.Contains(c.Bench, "bw") || strings.HasSuffix(c.Bench, "rate") || c.Suite == "io") &&
+	return (strings.Contains(c.Bench, "bw") || strings.HasSuffix(c.Bench, "rate") || c.Suite == "io" || c.Suite == "mem") &&
 		slices.ContainsFunc(c.records, func(r Record) bool { return r.MBPerS > 0 })
 }
 

@@ -24,6 +24,10 @@ type Table struct {
 func Tables(records []Record) []Table {
 	var tables []Table
 	for _, chart := range Charts(records) {
+		if chart.AboutCPUPairs() {
+			tables = append(tables, chart.pairTables()...)
+			continue
+		}
 		for _, panel := range chart.Panels {
 			measure := "time per operation"
 			if chart.AboutBandwidth() {

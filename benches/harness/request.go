@@ -139,7 +139,11 @@ func (s selected) points(request Request, sizes []int) ([]results.Point, error) 
 		points = append(points, results.Point{Suite: s.suite.Name, Bench: s.Name, Buffers: heapBuffers, Ranks: defaultRanks, Bytes: size})
 	}
 	var err error
-	if request.Ranks != nil {
+	if s.WholeHost {
+		for i := range points {
+			points[i].Ranks = 1
+		}
+	} else if request.Ranks != nil {
 		ranks := Count("np", "", func(p *results.Point) *int { return &p.Ranks }, launch.MaxRanks)
 		if points, err = multiply(points, ranks, request.Ranks); err != nil {
 			return nil, err
@@ -156,6 +160,10 @@ func (s selected) points(request Request, sizes []int) ([]results.Point, error) 
 }
 
 func (s selected) sizes(asked []int, few bool) []int {
+	sweep := s.Sizes
+	if s.HostSizes != nil {
+		sweep = s.HostSizes()
+	}
 	switch {
 	case asked != nil && !s.FixedSize:
 		rounded := make([]int, len(asked))
@@ -164,9 +172,9 @@ func (s selected) sizes(asked []int, few bool) []int {
 		}
 		return rounded
 	case few:
-		return []int{s.Sizes[0], s.Sizes[len(s.Sizes)/2], s.Sizes[len(s.Sizes)-1]}
+		return []int{sweep[0], sweep[len(sweep)/2], sweep[len(sweep)-1]}
 	}
-	return s.Sizes
+	return sweep
 }
 
 // multiply returns each point with each value of the axis.

@@ -99,7 +99,10 @@ func (c Catalog) estimate(plan Plan) (cost, error) {
 		if err != nil {
 			return cost{}, err
 		}
-		buffers := max(bench.memory(p), 2*float64(p.Bytes)) // the copy floor has two
+		buffers := bench.memory(p)
+		if !bench.WholeHost {
+			buffers = max(buffers, 2*float64(p.Bytes)) // the copy floor has two
+		}
 		if need := share * (buffers + rankMemory*float64(p.Ranks)); need > float64(available) {
 			return cost{}, fmt.Errorf("%s needs %s of memory, and %s is available",
 				describe(p), humanize.SIWithDigits(need, 1, "B"), humanize.SIWithDigits(float64(available), 1, "B"))
@@ -142,11 +145,7 @@ func (r *runner) prepare() (cleanup func() error, err error) {
 		}
 		return err
 	}
-	r.options = map[string]string{}
-	for _, option := range r.catalog.Options() {
-		r.options[option.Flag] = option.Default
-	}
-	maps.Copy(r.options, r.plan.Options)
+	r.options = r.catalog.withDefaults(r.plan.Options)
 	for _, suite := range r.catalog {
 		points := pointsWhere(r.plan.Points, func(p results.Point) bool { return p.Suite == suite.Name })
 		if suite.Prepare == nil || len(points) == 0 {
@@ -164,8 +163,8 @@ func (r *runner) prepare() (cleanup func() error, err error) {
 // sweep measures every point once, in one job for each rank count, and returns what that cost.
 func (r *runner) sweep(ctx context.Context, samples int) (c cost, err error) {
 	began := time.Now()
-	for _, ranks := range shuffled(rankCounts(r.plan.Points)) {
-		points := shuffled(pointsWhere(r.plan.Points, func(p results.Point) bool { return p.Ranks == ranks }))
+	for _, points := range shuffled(r.catalog.jobs(r.plan.Points)) {
+		ranks := shuffled(points)[0].Ranks
 		var wholeJobs []report
 		err := r.job(ctx, ranks, order{points, samples, r.options}, func(finished report) {
 			if finished.SamplesUS == nil {
@@ -173,7 +172,7 @@ func (r *runner) sweep(ctx context.Context, samples int) (c cost, err error) {
 				return
 			}
 			c.perSample += finished.SampleTime
-			r.keep(finished.Measurement)
+			r.keep(finished)
 		})
 		if err != nil {
 			return c, err
@@ -183,7 +182,7 @@ func (r *runner) sweep(ctx context.Context, samples int) (c cost, err error) {
 				return c, err
 			}
 			c.perSample += finished.SampleTime
-			r.keep(finished.Measurement)
+			r.keep(finished)
 		}
 	}
 	c.perSample = max(c.perSample, time.Microsecond)
@@ -204,10 +203,15 @@ func (r *runner) timeJobs(ctx context.Context, into *report, samples int) error 
 	return nil
 }
 
-func (r *runner) keep(m results.Measurement) {
-	m.Launch = r.progress.Launch
-	r.measurements = append(r.measurements, m)
-	r.progress.Done, r.progress.Elapsed = len(r.measurements), time.Since(r.started)
+func (r *runner) keep(finished report) {
+	if finished.Parts == nil {
+		finished.Parts = []results.Measurement{finished.Measurement}
+	}
+	for _, m := range finished.Parts {
+		m.Launch = r.progress.Launch
+		r.measurements = append(r.measurements, m)
+	}
+	r.progress.Done, r.progress.Elapsed = r.progress.Done+1, time.Since(r.started)
 	r.progress.finished = r.measurements
 	if r.plan.Watch != nil {
 		r.plan.Watch(r.progress)
@@ -223,11 +227,15 @@ func (r *runner) job(ctx context.Context, ranks int, work order, finished func(r
 	if r.plan.foreign != nil {
 		return r.plan.foreign.measure(ctx, r.catalog, input, finished)
 	}
+	bind, cluster := r.plan.Bind, r.plan.Cluster
+	if slices.ContainsFunc(work.Points, r.catalog.wholeHost) {
+		bind, cluster = launch.BindNone, launch.Cluster{}
+	}
 	reports, output := io.Pipe()
 	ended := make(chan error, 1)
 	go func() {
 		ended <- errors.Join(launch.Run(ctx, launch.Job{
-			Ranks: ranks, Command: []string{r.program, rankArgument}, Env: r.plan.Env, Bind: r.plan.Bind, Cluster: r.plan.Cluster,
+			Ranks: ranks, Command: []string{r.program, rankArgument}, Env: r.plan.Env, Bind: bind, Cluster: cluster,
 			Stdin: bytes.NewReader(input), Stdout: output, Stderr: r.plan.Stderr,
 		}), output.Close())
 	}()

@@ -11,6 +11,7 @@ import (
 	"github.com/gobench/gobench/benches/coll"
 	"github.com/gobench/gobench/benches/harness"
 	"github.com/gobench/gobench/benches/io"
+	"github.com/gobench/gobench/benches/mem"
 	"github.com/gobench/gobench/benches/p2p"
 	"github.com/gobench/gobench/benches/rma"
 	"github.com/gobench/gobench/results"
@@ -18,7 +19,7 @@ import (
 	"github.com/gobench/gobench/runtime/mpitest"
 )
 
-var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite, io.Suite}
+var catalog = harness.Catalog{p2p.Suite, coll.Suite, rma.Suite, io.Suite, mem.Suite}
 
 func TestMain(m *testing.M) {
 	append(catalog, trial).ServeIfRank()
@@ -60,6 +61,7 @@ func TestEveryBenchPassesItsChecks(t *testing.T) {
 		"suite=coll bench=all sizes=5000 buffers=shared algo=auto,ring,flat np=2",
 		"suite=io bench=all sizes=7,5000 pattern=all per-rank=20000 cache=warm np=4",
 		"suite=io bench=all sizes=64 per-rank=4KiB cache=all np=3",
+		"suite=mem bench=all sizes=1KiB,70001 width=all threads=1,2",
 	} {
 		t.Run(words, func(t *testing.T) {
 			t.Chdir(t.TempDir())
@@ -80,6 +82,7 @@ func TestEveryBenchNoticesFaults(t *testing.T) {
 	selected := slices.DeleteFunc(points(t, "suite=all bench=all sizes=64 sync=flush,fence depth=3 threads=2 per-rank=4KiB cache=warm"),
 		// Two-level algorithms need several hosts, and run in the same loops as the others.
 		func(p results.Point) bool { return p.Bytes == 0 || strings.HasPrefix(p.Algo, "two_level") })
+	selected = append(selected, points(t, "suite=mem sizes=4KiB threads=1,2")...)
 	for name, fault := range map[string]harness.Fault{"a corrupted byte": harness.CorruptByte, "a dropped step": harness.DropSteps} {
 		for _, p := range selected {
 			t.Chdir(t.TempDir()) // a failed io bench leaves its files to the suite's cleanup
