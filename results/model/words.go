@@ -49,7 +49,7 @@ func (m *Model) sentences() []string {
 			return humanize.Commaf(math.Round(latency.Curve.At(r.Bytes)/m.FlopUS)) + " for " + results.FormatBytes(r.Bytes)
 		}
 		sentences = append(sentences, fmt.Sprintf(
-			"A floating-point operation takes %s, so a message pays only if it saves more of them than %s, or %s.",
+			"A floating-point operation takes %s, so the operations that a message must be worth are %s, and %s.",
 			results.FormatTime(m.FlopUS), worth(latency.Records[0]), worth(latency.Records[len(latency.Records)-1])))
 	}
 	return sentences
