@@ -53,7 +53,7 @@ func curveFigure(chart *results.Chart, q quantity, styles *palette) figure {
 		values.addCurves(curves)
 		f.panels = append(f.panels, panel{p.Name, func() *plot.Plot {
 			axes := newPlot()
-			axes.Add(newGrid(), paintCurves(curves, x, q))
+			axes.Add(newGrid(), paintCaches(chart, x), paintCurves(curves, x, q))
 			x.setAxis(&axes.X)
 			setValueAxis(&axes.Y, q, values)
 			return axes
@@ -84,14 +84,29 @@ func xOf(chart *results.Chart, r *results.Record) (x float64) {
 func seriesCurves(chart *results.Chart, p results.Panel, q quantity, styles *palette) []curve {
 	var curves []curve
 	for _, s := range p.Series {
-		c := curve{label: cmp.Or(s.Name(), chart.Bench), style: styles.ofSeries(chart, s)}
-		for _, r := range s.Records {
-			if e, ok := q.of(&r); ok {
-				c.points = append(c.points, curvePoint{xOf(chart, &r), e})
+		add := func(label string, look style, of func(*results.Record) (estimate, bool)) {
+			c := curve{label: label, style: look}
+			for _, r := range s.Records {
+				if e, ok := of(&r); ok {
+					c.points = append(c.points, curvePoint{xOf(chart, &r), e})
+				}
+			}
+			if len(c.points) > 0 {
+				curves = append(curves, c)
 			}
 		}
-		if len(c.points) > 0 {
-			curves = append(curves, c)
+		switch {
+		case s.Name() != "" || !chart.HasPercentiles():
+			add(cmp.Or(s.Name(), chart.Bench), styles.ofSeries(chart, s), q.of)
+		case q.name != tail.name:
+			add("mean", styles.ofSeries(chart, s), q.of)
+		default: // a series on its own has room for all of its percentiles
+			for slot, percentile := range results.Percentiles {
+				add(percentile.Title, slotStyle(slot), func(r *results.Record) (estimate, bool) {
+					us, ok := percentile.Number(r)
+					return exactly(us), ok
+				})
+			}
 		}
 	}
 	return curves
@@ -127,14 +142,19 @@ func (f floor) near(r *results.Record, q quantity) bool {
 
 func (f floor) points(chart *results.Chart, records []results.Record) []curvePoint {
 	measured := map[float64][]float64{}
+	var all []float64
 	for _, r := range records {
 		if x, value := xOf(chart, &r), f.value(&r); value > 0 {
-			measured[x] = append(measured[x], value)
+			measured[x], all = append(measured[x], value), append(all, value)
 		}
 	}
+	level, _ := stats.Median(all) // fails only for no values
 	var points []curvePoint
 	for x, values := range measured {
-		middle, _ := stats.Median(values) // fails only for no values
+		middle := level
+		if !f.level {
+			middle, _ = stats.Median(values)
+		}
 		points = append(points, curvePoint{x, exactly(middle)})
 	}
 	slices.SortFunc(points, func(a, b curvePoint) int { return cmp.Compare(a.x, b.x) })

@@ -73,7 +73,11 @@ func plan(records []results.Record) ([]figure, error) {
 	var figures []figure
 	for i := range charts {
 		chart := &charts[i]
-		for _, q := range quantitiesOf(chart) {
+		if chart.AboutCPUPairs() {
+			figures = append(figures, pairFigure(chart).pages()...)
+			continue
+		}
+		for _, q := range append(quantitiesOf(chart), speedUp(chart)...) {
 			if chart.X == nil {
 				figures = append(figures, dotFigure(chart, q, styles).pages()...)
 			} else {
@@ -85,6 +89,7 @@ func plan(records []results.Record) ([]figure, error) {
 			return nil, fmt.Errorf("the records make more than %d figures; plot fewer at a time", maxFigures)
 		}
 	}
+	figures = append(figures, fitFigures(records)...)
 	nameFiles(figures)
 	return figures, nil
 }

@@ -1,10 +1,12 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/gobench/gobench/plots"
 	"github.com/gobench/gobench/results"
+	"github.com/gobench/gobench/results/model"
 	"github.com/gobench/gobench/runtime/machine"
 )
 
@@ -43,10 +46,14 @@ func (s Session) Run(ctx context.Context, catalog Catalog) error {
 	if err := s.leaveOutSharing(catalog); err != nil {
 		return err
 	}
+	leftOut, err := s.leaveOutObstructed(catalog)
+	if err != nil {
+		return err
+	}
 	if _, err := catalog.estimate(s.Plan); err != nil {
 		return err
 	}
-	run, err := s.describe()
+	run, err := s.describe(catalog)
 	if err != nil {
 		return err
 	}
@@ -55,6 +62,7 @@ func (s Session) Run(ctx context.Context, catalog Catalog) error {
 		return err
 	}
 	fmt.Fprintf(s.Stderr, "Measuring %s; %s\n", english.Plural(len(s.Points), "point", ""), run.Binding)
+	run.Warnings = append(run.Warnings, leftOut...)
 	s.warn(run.Warnings)
 
 	plan, meter := s.Plan, newMeter(s.Stderr)
@@ -86,21 +94,26 @@ func (s Session) Run(ctx context.Context, catalog Catalog) error {
 		return errors.Join(failure, results.WriteCSV(s.Stdout, records))
 	}
 	last := measurements[len(measurements)-1]
-	run.Seconds, run.Launches, run.Transport = took.Seconds(), last.Launch, last.Transport
+	run.Seconds, run.Launches = took.Seconds(), last.Launch
+	for _, m := range measurements {
+		run.Transport = cmp.Or(m.Transport, run.Transport)
+	}
 	run.Interrupted, run.Warnings = failure != nil, append(run.Warnings, warnings...)
 	// The files come first: a closed pipe or a second Ctrl-C must not lose them.
 	saved := folder.Save(run, measurements)
 	_, plotted := plots.Write(folder.Path, records)
+	_, reported := plots.WriteReport(folder.Path, []results.Source{
+		{Path: folder.Path, Label: filepath.Base(folder.Path), Tool: results.Gobench, Records: records}})
 	printed := s.print(records)
 	s.warn(warnings)
 	if saved == nil {
 		fmt.Fprintf(s.Stderr, "\nSaved in %s\n", folder.Path)
 	}
-	return errors.Join(failure, saved, plotted, printed)
+	return errors.Join(failure, saved, plotted, reported, printed)
 }
 
 // describe records what is known before the first launch.
-func (s Session) describe() (results.Run, error) {
+func (s Session) describe(catalog Catalog) (results.Run, error) {
 	run := results.Run{Command: s.Command, Version: s.Version, GoVersion: runtime.Version(), Started: time.Now(), Machine: machine.Describe()}
 	if s.foreign != nil {
 		run.Binding = fmt.Sprintf("one launch of %s, placed by the launcher", english.Plural(s.foreign.world.Size(), "rank", ""))
@@ -108,7 +121,12 @@ func (s Session) describe() (results.Run, error) {
 		return run, nil
 	}
 	var placements []string
-	for _, ranks := range rankCounts(s.Points) {
+	for _, points := range catalog.jobs(s.Points) {
+		if catalog.wholeHost(points[0]) {
+			placements = append(placements, "threads on CPUs "+machine.FormatCPUs(machine.AllowedCPUs())+" of this host")
+			continue
+		}
+		ranks := points[0].Ranks
 		placement, err := s.Cluster.Describe(ranks, s.Bind)
 		if err != nil {
 			return run, err
@@ -143,7 +161,7 @@ func (s Session) print(records []results.Record) error {
 	if err := results.WriteTable(s.Stdout, records); err != nil {
 		return err
 	}
-	if findings := results.Findings(records); len(findings) > 0 {
+	if findings := append(results.Findings(records), model.Sentences(records)...); len(findings) > 0 {
 		fmt.Fprintf(s.Stdout, "\nFindings\n- %s\n", strings.Join(findings, "\n- "))
 	}
 	return nil
