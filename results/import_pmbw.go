@@ -7,7 +7,6 @@ import (
 )
 
 var (
-	pmbwLine = regexp.MustCompile(`\bresult\b`)
 	// pmbwField also ends at the separators and quotes of a spreadsheet.
 	pmbwField = regexp.MustCompile(`(\w+)=((?:[^\s,;"]|,\d)*)`)
 	// pmbwLoop takes apart a name such as ScanRead256PtrUnrollLoop. A leading c marks a loop written in C.
@@ -19,15 +18,12 @@ var pmbwBenches = map[string]string{"scanread_ptrunroll": "read", "scanwrite_ptr
 
 // readPmbw reports whether the line is one of the results in pmbw's stats.txt.
 func (in *importer) readPmbw(line string) bool {
-	if line = strings.ToLower(line); !strings.Contains(line, "=") || !pmbwLine.MatchString(line) {
+	if line = strings.ToLower(line); !strings.Contains(line, "funcname=") && !strings.Contains(line, "result datetime=") {
 		return false
 	}
 	fields := map[string]string{}
 	for _, m := range pmbwField.FindAllStringSubmatch(line, -1) {
 		fields[m[1]] = m[2]
-	}
-	if fields["funcname"] == "" && fields["datetime"] == "" {
-		return false // other programs print RESULT lines too
 	}
 	in.begin("pmbw")
 	r := reading{Point: pmbwPoint(fields["funcname"])}

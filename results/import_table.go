@@ -42,7 +42,7 @@ var (
 	// Both tools print two decimals, so a last cell with fewer is cut short.
 	wholeCell = regexp.MustCompile(`(?i)^(\d+\.\d\d+|pass)$`)
 	// rowStart tells a damaged row from a launcher's message that begins with a number.
-	rowStart = regexp.MustCompile(`^\d[\d.]*($| \d| time-out| out-of-mem| int-overflow)`)
+	rowStart = regexp.MustCompile(`(?i)^\d[\d.]*($| \d| (pass|fail)\b| time-out| out-of-mem| int-overflow)`)
 )
 
 // foreignTable is the table whose rows are being read.

@@ -76,6 +76,7 @@ func TestOtherToolsMapOntoOurPoints(t *testing.T) {
 		"# OSU MPI Reduce_scatter Latency Test\n# Size Avg Latency(us)\n8 4.00\n":                                                         "osu reduce_scatter blocking auto 8: 4 us, 2 MB/s",
 		"# OSU OpenSHMEM Put Test\n# Size Latency (us)\n8 4.00\n":                                                                         "osu openshmem_put 8: 4 us, 2 MB/s",
 		"# OSU MPI Latency Test\n# Datatype: MPI_CHAR.\n# Size Latency (us)\n8 1.00\n# Datatype: MPI_INT.\n# Size Latency (us)\n8 2.00\n": "p2p latency 2 8: 1 us, 8 MB/s\np2p latency_mpi_int 2 8: 2 us, 4 MB/s",
+		"# OSU MPI Barrier Latency Test\n# Avg Latency(us) Validation\n 0.75 Pass\n":                                                      "coll barrier blocking auto 0: 0.75 us, 0 MB/s",
 		imbText: "p2p latency 2 0: 0.3 us, 0 MB/s\np2p latency 2 64: 0.32 us, 203.1 MB/s\n" +
 			"coll bcast blocking auto 4 16: 2 us, 8 MB/s\ncoll barrier blocking auto 4 0: 0.8 us, 0 MB/s",
 		"# Intel(R) MPI Benchmarks 2019, MPI-RMA part\n" + fmt.Sprintf(imbOneSidedTable, "NON-AGGREGATE", "2.00 4.00") +
