@@ -77,14 +77,28 @@ func (j judge) changes() (changes []Change) {
 	return changes
 }
 
-// scan tests the whole curve, then overlapping halves, quarters and so on down to single
-// sizes. Each width gets an equal share of the level, which its stretches divide again.
-func (j judge) scan() []finding {
+func (j judge) widths() []int {
 	widths := []int{len(j.points)}
 	for width := len(j.points); width > 1; {
 		width = (width + 1) / 2
 		widths = append(widths, width)
 	}
+	return widths
+}
+
+// sensitivity is the least shift of the whole curve that would count, if it can be judged.
+func (j judge) sensitivity() (shift float64, ok bool) {
+	e := weigh(j.points)
+	if !e.testable() {
+		return 0, false
+	}
+	return max(j.minEffect, j.minEffect/2+e.reach(j.level/float64(len(j.widths())))), true
+}
+
+// scan tests the whole curve, then overlapping halves, quarters and so on down to single
+// sizes. Each width gets an equal share of the level, which its stretches divide again.
+func (j judge) scan() []finding {
+	widths := j.widths()
 	findings, curveAlike := make([]finding, len(j.points)), weigh(j.points).alike
 	for _, width := range widths {
 		var starts []int
@@ -169,7 +183,7 @@ func (j judge) merge(stretch []point, found finding) (Change, bool) {
 	e := weigh(stretch)
 	c := Change{Curve: j.name, FromBytes: stretch[0].bytes, ToBytes: stretch[len(stretch)-1].bytes, Verdict: found.verdict, Ratio: math.Exp(e.shift)}
 	if e.testable() {
-		reach := e.reach()
+		reach := e.reach(0.025)
 		c.Low, c.High = math.Exp(e.shift-reach), math.Exp(e.shift+reach)
 	}
 	if floor, moved := e.movedFloor(); moved && c.Verdict == MachineChanged {

@@ -101,8 +101,12 @@ func TestABuildSeldomRegressesAgainstItself(t *testing.T) {
 func TestTwoSpeedsThatNoFloorShowsAreNoise(t *testing.T) {
 	m, coin := machine{curves: 8, sizes: 12, launches: 5}, rand.New(rand.NewPCG(3, 4))
 	m.slowdown = func(int, int) float64 { return float64(1 + coin.IntN(2)) }
-	if alarms := countWith(trials(t, 40, m, m), Regression); alarms > 2 {
+	all := trials(t, 40, m, m)
+	if alarms := countWith(all, Regression); alarms > 2 {
 		t.Errorf("%d false alarms in 40", alarms)
+	}
+	if !strings.Contains(all[0].String(), "The launches scatter") {
+		t.Error(all[0])
 	}
 }
 
@@ -137,7 +141,7 @@ func TestNeighbouringSizesBecomeOneChange(t *testing.T) {
 
 func TestASmallChangeIsIgnoredHoweverCertain(t *testing.T) {
 	m := machine{curves: 1, sizes: 8, launches: 60}
-	if c := trials(t, 1, m, m.slowed(1.04, 0, 7))[0]; len(c.Changes) > 0 {
+	if c := trials(t, 1, m, m.slowed(1.04, 0, 7))[0]; len(c.Changes) > 0 || strings.Contains(c.String(), "scatter") {
 		t.Error(c)
 	}
 }

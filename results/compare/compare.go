@@ -27,6 +27,7 @@ type Comparison struct {
 	Floors      []string // the hardware floors that moved over the whole run
 	Notes       []string
 	MinEffect   float64
+	Sensitivity float64 // the least ratio that would count along a typical curve; NaN if none can be judged
 }
 
 // Files compares two sources of the kinds that [results.LoadSources] reads.
@@ -85,9 +86,13 @@ func Measurements(before, after []results.Measurement, minEffect float64) (Compa
 	}
 	c := Comparison{Unmatched: aligned.Unmatched, Environment: aligned.Differences, MinEffect: minEffect}
 	var whole evidence
+	var sensitivities []float64
 	for _, curve := range aligned.Curves {
 		j := newJudge(curve, minEffect, falseAlarms/float64(len(aligned.Curves)))
 		c.Changes = append(c.Changes, j.changes()...)
+		if shift, ok := j.sensitivity(); ok {
+			sensitivities = append(sensitivities, shift)
+		}
 		for _, p := range j.points {
 			whole.cells = append(whole.cells, p.all)
 			if c.Points++; min(len(p.all[0]), len(p.all[1])) < fewestLaunches {
@@ -95,6 +100,7 @@ func Measurements(before, after []results.Measurement, minEffect float64) (Compa
 			}
 		}
 	}
+	c.Sensitivity = math.Exp(median(sensitivities))
 	for _, floor := range []quantity{lineFloor, copyFloor} {
 		if shift := whole.floorShift(floor); math.Abs(shift) >= math.Log1p(DefaultMinEffect) {
 			c.Floors = append(c.Floors, floorNames[floor]+" "+percent(math.Exp(shift)))

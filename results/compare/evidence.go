@@ -208,8 +208,8 @@ func (e evidence) chanceBeyond(margin float64) float64 {
 	return e.student().CDF((margin - math.Abs(e.shift)) / e.noise)
 }
 
-// reach is half the width of the shift's 95% interval.
-func (e evidence) reach() float64 { return e.noise * stats.InvCDF(e.student())(0.975) }
+// reach is how far noise carries the shift, one way, with the given chance.
+func (e evidence) reach(chance float64) float64 { return e.noise * stats.InvCDF(e.student())(1-chance) }
 
 // floorShift is how far a floor moved under the same readings, or 0 if either run lacks it.
 func (e evidence) floorShift(floor quantity) float64 {

@@ -71,6 +71,11 @@ func (c Comparison) summary() (sentences []string) {
 		sentences = append(sentences, fmt.Sprintf("Cannot judge noise at %d of %s: that takes %d launches or more on each side.",
 			c.Unjudged, points(c.Points), fewestLaunches))
 	}
+	if c.Sensitivity > 1+2*c.MinEffect {
+		sentences = append(sentences, fmt.Sprintf(
+			"The launches scatter: a typical curve would have to move by %s to count. More launches or a quieter machine would help.",
+			percent(c.Sensitivity)))
+	}
 	if judged := c.Points - c.Unjudged; judged > 0 {
 		sentences = append(sentences, fmt.Sprintf("Found %s and %s of %.3g%% or more in %s.",
 			english.Plural(len(c.With(Regression)), "regression", ""), english.Plural(len(c.With(Improvement)), "improvement", ""),
