@@ -41,7 +41,10 @@ func chase(b *harness.B, t *team) {
 		rings[i] = untouched[node](b, length)
 	}
 	starts, walkers, places := make([]*node, b.Threads), make([]*node, b.Threads), make([]int64, b.Threads)
-	t.run(func(thread int) { starts[thread] = link(rings[thread], thread) })
+	t.run(func(thread int) {
+		touch(rings[thread])
+		starts[thread] = link(rings[thread], thread)
+	})
 	restart := func(places []int64) {
 		harness.Poison(places)
 		copy(walkers, starts)

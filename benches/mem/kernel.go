@@ -54,7 +54,7 @@ func writeGo(o *operands) {
 func copyGo(o *operands) {
 	dst, x := o.dst, o.x
 	for range o.passes {
-		for i := range dst { //nolint:staticcheck // the built-in copy chooses its own width
+		for i := range dst { // the built-in copy chooses its own width
 			dst[i] = x[i]
 		}
 	}

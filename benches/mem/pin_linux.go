@@ -16,4 +16,7 @@ func confine(cpus ...int) error {
 	return os.NewSyscallError("sched_setaffinity", unix.SchedSetaffinityDynamic(0, set))
 }
 
+// populate only saves time: one call takes the place of a fault for each page.
+func populate(pages []byte) { _ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE) }
+
 const canPin = true

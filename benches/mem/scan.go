@@ -59,8 +59,12 @@ func (s scan) run(b *harness.B, t *team) {
 	}
 	x, y := harness.Data[float64](0), harness.Data[float64](1)
 	t.run(func(thread int) {
-		x.Fill(work[thread].x)
-		y.Fill(work[thread].y)
+		o := work[thread]
+		touch(o.dst)
+		touch(o.x)
+		touch(o.y)
+		x.Fill(o.x)
+		y.Fill(o.y)
 	})
 	if s.stores == nil {
 		expectSums(b, work)
@@ -74,7 +78,7 @@ func (s scan) run(b *harness.B, t *team) {
 	})
 }
 
-// expectStores has each thread poison its own dst, which is also the first touch.
+// expectStores has each thread poison its own dst, and check it.
 func expectStores(b *harness.B, t *team, work []*operands, want harness.Pattern[float64]) {
 	harness.Verify(b, work[0].dst,
 		func([]float64) { t.run(func(thread int) { harness.Poison(work[thread].dst) }) },

@@ -103,3 +103,10 @@ func untouched[T any](b *harness.B, n int) []T {
 	b.Cleanup(func() error { return unix.Munmap(pages) })
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(pages))), n)
 }
+
+// touch places untouched memory near the calling thread.
+func touch[T any](array []T) {
+	if len(array) > 0 {
+		populate(unsafe.Slice((*byte)(unsafe.Pointer(&array[0])), len(array)*int(unsafe.Sizeof(array[0]))))
+	}
+}
