@@ -71,10 +71,10 @@ func speedUp(chart *results.Chart) []quantity {
 			single := r.Point
 			single.Threads = 1
 			base, ok := alone[single]
-			return exactly(rate(r) / base), ok && r.MedianUS > 0
+			return exactly(rate(r) / base), ok && r.Threads > 1 && r.MedianUS > 0
 		},
 	}
-	if !q.measuredIn(slices.DeleteFunc(slices.Clone(chart.Records()), func(r results.Record) bool { return r.Threads <= 1 })) {
+	if !q.measuredIn(chart.Records()) {
 		return nil
 	}
 	return []quantity{q}
