@@ -18,16 +18,21 @@
 	ADDQ $(bytes), DI; ADDQ $(bytes), SI; ADDQ $(bytes), DX
 
 // PASSES runs STEP over the length of an array: sixteen accesses a turn, then singly.
+// It overwrites AX: a load in each pass would show at the smallest sizes.
 #define PASSES(STEP, length) \
 	MOVQ operands_passes(AX), BX; \
+	MOVQ operands_dst(AX), R13; \
+	MOVQ operands_x(AX), R14; \
+	MOVQ operands_y(AX), R15; \
+	MOVQ length(AX), AX; \
+	PCALIGN $64; \
 pass: \
-	MOVQ operands_dst(AX), DI; \
-	MOVQ operands_x(AX), SI; \
-	MOVQ operands_y(AX), DX; \
-	MOVQ length(AX), CX; \
+	MOVQ R13, DI; \
+	MOVQ R14, SI; \
+	MOVQ R15, DX; \
+	MOVQ AX, CX; \
 	SUBQ $(2*W), CX; \
 	JLT  rest; \
-	PCALIGN $64; \
 block: \
 	FOUR(STEP, 0); FOUR(STEP, (4*W)); FOUR(STEP, (8*W)); FOUR(STEP, (12*W)); \
 	ADVANCE(16*W); \
@@ -58,6 +63,7 @@ next: \
 	MOVE_ANY(operands_lanes(AX), A); ZERO(B); ZERO(C); ZERO(D); \
 	PASSES(READ_AT, X_LENGTH); \
 	SUM(B, A); SUM(C, A); SUM(D, A); \
+	MOVQ o+0(FP), AX; \
 	MOVE_ANY(A, operands_lanes(AX)); \
 	LEAVE
 
