@@ -25,8 +25,10 @@ const (
 	leastHelped = 256 << 10
 	// longestHelped is how much is shared out at a time.
 	longestHelped = 2 << 20
+	// cachedPiece is how much of an update goes through the kernel at a time.
+	cachedPiece = 128 << 10
 	// The target's share is in parts of wholeShare, and follows who finished first last time.
-	wholeShare, firstShare, leastShare, mostShare = 64, 24, 8, 40
+	wholeShare, firstShare, leastShare, mostShare = 64, 28, 8, 48
 )
 
 // The states of a plea. One that is open says which target it is for.
@@ -51,7 +53,7 @@ type plea struct {
 func (t *target) canBeHelped(e effect) bool {
 	w := t.window
 	return t != w.self && t.far == nil && !w.channel.Engine.Crowded() &&
-		(e.action == put || e.action == get || e.action == accumulate && t.caller == nil) && t.neighbour().Reachable()
+		(e.action == put || e.action == get || e.action == accumulate) && t.neighbour().Reachable()
 }
 
 func (t *target) member() int { return t.window.channel.Group.Members()[t.rank] }
@@ -74,19 +76,26 @@ func (t *target) knock(data []byte) {
 
 // runHelped does a long transfer between plain buffers.
 func (x *transfer) runHelped(whole shape.Run) error {
-	data := x.src.Data
+	t, data := x.target, x.src.Data
 	if x.action == get {
 		data = x.dst.Data
 	}
 	for done := 0; done < len(data); {
 		run := x.cut(whole, done, longestHelped)
-		if run.Len < leastHelped {
-			return x.runPieces(whole, 0, done)
+		left := [2]extent{{0, run.Len}}
+		if run.Len >= leastHelped {
+			err := t.await(t.lastCall.Load()) // earlier updates come first
+			if err == nil {
+				left, err = t.applyHelped(x.effect, run, data[done:][:run.Len])
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if err := x.target.applyHelped(x.effect, run, data[done:][:run.Len]); errors.Is(err, errUnreachable) {
-			return x.runPieces(whole, 0, done) // only copies get here, and those can be repeated
-		} else if err != nil {
-			return err
+		for _, part := range left {
+			if err := x.runPieces(shape.Run{Offset: run.Offset + part.offset, Len: part.length, Count: 1}, done+part.offset); err != nil {
+				return err
+			}
 		}
 		done += run.Len
 	}
@@ -94,11 +103,12 @@ func (x *transfer) runHelped(whole shape.Run) error {
 }
 
 // applyHelped is apply with the target's help. The buffer data is the origin's, for either direction.
-func (t *target) applyHelped(e effect, run shape.Run, data []byte) error {
+// It returns the bytes that neither rank could do this way.
+func (t *target) applyHelped(e effect, run shape.Run, data []byte) (left [2]extent, err error) {
 	w := t.window
 	p := &w.self.shared.plea
 	if !p.state.CompareAndSwap(pleaIdle, pleaMaking) {
-		return t.apply(e, run, data, data)
+		return [2]extent{{0, len(data)}}, nil
 	}
 	defer p.state.Store(pleaIdle)
 	t.knock(data)
@@ -108,28 +118,34 @@ func (t *target) applyHelped(e effect, run shape.Run, data []byte) error {
 	}
 	whole, err := t.locate(run)
 	if err != nil {
-		return err
+		return left, err
 	}
-	part := func(from, to int) error {
-		s := whole
-		s.run.Offset, s.run.Len = s.run.Offset+from, to-from
-		return s.apply(e, data[from:to], data[from:to])
+	step := len(data)
+	if e.action.updates() {
+		step = cachedPiece - cachedPiece%w.elem
+	}
+	work := func(from, to int) extent {
+		for s := whole; from < to && err == nil; {
+			s.run.Offset, s.run.Len = whole.run.Offset+from, min(step, to-from)
+			if err = s.apply(e, data[from:][:s.run.Len], data[from:][:s.run.Len]); err == nil {
+				from += s.run.Len
+			}
+		}
+		return extent{from, to - from}
 	}
 	t.share = cmp.Or(t.share, firstShare)
 	own := len(data) - len(data)/wholeShare*t.share
 	own -= own % (shm.LineSize * w.elem)
 	p.effect, p.offset, p.size, p.address, p.done = e, run.Offset+own, len(data)-own, sys.Address(data[own:]), 0
 	p.state.Store(pleaOpen + uint32(t.rank))
-	if own > 0 {
-		err = part(0, own)
-	}
+	left[0] = work(0, own)
 	if !p.state.CompareAndSwap(pleaOpen+uint32(t.rank), pleaMaking) {
 		t.awaitHelp(p)
 	}
-	if rest := own + p.done; err == nil && rest < len(data) {
-		return part(rest, len(data))
+	if left[1] = work(own+p.done, len(data)); errors.Is(err, errUnreachable) {
+		err = nil
 	}
-	return err
+	return left, err
 }
 
 func (t *target) awaitHelp(p *plea) {
@@ -183,8 +199,7 @@ func (w *window) help(origin *shm.Neighbour, p *plea) {
 		p.done, _ = origin.Write(theirs(0, p.size), memory)
 		p.done -= p.done % w.elem
 	default:
-		const cached = 128 << 10
-		scratch := engine.Borrow(cached - cached%w.elem)
+		scratch := engine.Borrow(cachedPiece - cachedPiece%w.elem)
 		defer scratch.Return()
 		for p.done < p.size {
 			in := scratch.Bytes[:min(len(scratch.Bytes), p.size-p.done)]

@@ -141,7 +141,7 @@ func (t *target) checkRange(offset, n int) (err error) {
 	return err
 }
 
-// extent is a range of elements.
+// extent is a range of elements, or of bytes.
 type extent struct{ offset, length int }
 
 func (e extent) holds(offset, n int) bool {
@@ -157,12 +157,12 @@ func (x *transfer) run() (err error) {
 	case t.mapped >= 0 && !x.action.updates():
 		return x.copyHere()
 	case x.remote == nil:
-		return x.runPieces(whole, 0, 0)
+		return x.runPieces(whole, 0)
 	}
 	at := 0
 	x.remote.Runs(elem, 0, x.size, func(run shape.Run) bool {
 		run.Offset += x.offset
-		err = x.runPieces(run, at, 0)
+		err = x.runPieces(run, at)
 		at += run.Len * run.Count
 		return err == nil
 	})
@@ -190,10 +190,9 @@ func (x *transfer) copyHere() error {
 	return nil
 }
 
-// runPieces does one run of the target's layout, which starts at a position of the packed data,
-// but for its first done bytes.
-func (x *transfer) runPieces(run shape.Run, at, done int) error {
-	for done < run.Len*run.Count {
+// runPieces does one run of the target's layout, which starts at a position of the packed data.
+func (x *transfer) runPieces(run shape.Run, at int) error {
+	for done := 0; done < run.Len*run.Count; {
 		var n int
 		var err error
 		switch t := x.target; {

@@ -162,7 +162,11 @@ func (e *Engine) writeNext(p *peer, r *request) (int, bool) {
 		if !ok {
 			return 0, false
 		}
-		r.buffer.ReadAt(payload, r.moved)
+		if p.ring != nil && r.buffer.Shape == nil {
+			p.ring.Fill(payload, r.buffer.Data[r.moved:][:n])
+		} else {
+			r.buffer.ReadAt(payload, r.moved)
+		}
 		p.link.Commit(header)
 	}
 	if r.phase == queued {

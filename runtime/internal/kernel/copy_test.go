@@ -98,3 +98,12 @@ func TestCopyStridedBounds(t *testing.T) {
 		}
 	}
 }
+
+func TestOverwriteCopiesExactly(t *testing.T) {
+	for _, n := range []int{0, 9, 2047, 2048, 5001, maxPiece + 1} {
+		src, dst := bytes.Repeat([]byte{1, 2, 3}, n)[:n], make([]byte, n+2)
+		if Overwrite(dst[1:], src); !bytes.Equal(dst[1:n+1], src) || dst[0] != 0 || dst[n+1] != 0 {
+			t.Errorf("%d bytes came out wrong", n)
+		}
+	}
+}

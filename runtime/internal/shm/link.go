@@ -134,10 +134,19 @@ func (l *Link) Send(header wire.Header, payload []byte) bool {
 	}
 	room, ok := l.ReservePart(len(payload), 0, len(payload))
 	if ok {
-		kernel.Copy(room, payload)
+		l.Fill(room, payload)
 		l.Commit(header)
 	}
 	return ok
+}
+
+// Fill copies data into the room that was reserved last.
+func (l *Link) Fill(room, data []byte) {
+	if l.outSize&inBaton != 0 {
+		kernel.Copy(room, data)
+	} else {
+		kernel.Overwrite(room, data)
+	}
 }
 
 // Arrived reports whether Peek has a frame.

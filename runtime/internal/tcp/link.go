@@ -103,7 +103,7 @@ func (l *link) write() bool {
 	var n int
 	var err error
 	if l.lent == nil {
-		n, err = unix.Write(l.fd, l.out[l.written:])
+		n, err = sendBytes(l.fd, l.out[l.written:])
 	} else {
 		parts := [][]byte{l.out[l.written:l.lentAt], l.lent, l.out[l.lentAt:]}
 		if len(l.lent) > longestWrite {
@@ -139,7 +139,9 @@ func (l *link) receive(dst []byte) int {
 	if !l.readable || l.broken {
 		return 0
 	}
-	n, err := unix.Read(l.fd, dst)
+	const longestRead = 1 << 20 // the call holds up the collector
+	dst = dst[:min(len(dst), longestRead)]
+	n, err := receiveBytes(l.fd, dst)
 	l.readable = n == len(dst)
 	if n == 0 {
 		err = ErrClosed

@@ -50,7 +50,7 @@ var builtIn = []Rule{
 	{Collective: "reduce", Cores: OwnCores, Ranks: Range{Min: 4}, Bytes: Range{Min: 64 * kib}, Algorithm: "rabenseifner", Segment: 4 * mib},
 	{Collective: "reduce", Algorithm: "binomial", Segment: reductionSegment},
 
-	{Collective: "allreduce", Transport: plan.Shm, Ranks: upTo(2), Cores: OwnCores, Bytes: Range{Min: singleCopies}, Algorithm: "ring"},
+	{Collective: "allreduce", Transport: plan.Shm, Ranks: upTo(2), Cores: OwnCores, Bytes: Range{Min: singleCopies}, Algorithm: "recursive_doubling"},
 	{Collective: "allreduce", Transport: plan.Shm, Ranks: upTo(mostOnBoards), Algorithm: "shm"},
 	{Collective: "allreduce", Transport: plan.Mixed, Bytes: upTo(64 * kib), Algorithm: "two_level"},
 	{Collective: "allreduce", Transport: plan.Mixed, Algorithm: "two_level_rabenseifner", Segment: 4 * mib},
