@@ -8,19 +8,13 @@ import (
 )
 
 // Link is the pair of rings between this rank and a neighbour. It implements [wire.Link].
-//
-// Beside the rings, the two ranks have two batons: buffers that pass to whoever has just read them.
-// That rank has the lines in its own cache, so its answer is written without taking any from the
-// other's, which saves up to half of the time. A rank without a baton uses the bulk area.
 type Link struct {
 	out, in  ring
 	bell     *Bell
 	maxFrame int
 	released uint64 // the last reading of out.control.released
 
-	batons [2][]byte
-	held   [2]uint32 // the batons that this rank has, the one read last on top
-	holds  int
+	batons batons
 	using  uint32 // the flags of the message under way, if that is in a baton
 
 	// Of the frame that was reserved, and of the one that Peek returned.
@@ -28,27 +22,24 @@ type Link struct {
 	inSize, inEnd          uint32
 }
 
-// The flags in a slot's size. A frame in a baton has its offset there in the slot's inline bytes.
+// A slot's size has these flags, and the number of its baton above batonShift. A frame in a baton has
+// its offset there in the slot's inline bytes.
 const (
-	inBaton, secondBaton, passesBaton = 1 << 31, 1 << 30, 1 << 29
-	sizeMask                          = passesBaton - 1
+	inBaton, passesBaton = 1 << 31, 1 << 30
+	batonShift           = 20
+	sizeMask             = 1<<batonShift - 1
 )
 
+func batonOf(size uint32) uint32 { return size &^ (inBaton | passesBaton) >> batonShift }
+
 func newLink(out, in ring, lower bool, bell *Bell, maxFrame int) Link {
-	l := Link{out: out, in: in, bell: bell, maxFrame: maxFrame, batons: [2][]byte{out.baton, in.baton}, holds: 1}
-	if !lower {
-		l.batons, l.held[0] = [2][]byte{in.baton, out.baton}, secondBaton
-	}
-	return l
+	return Link{out: out, in: in, bell: bell, maxFrame: maxFrame, batons: newBatons(out.batons, in.batons, lower)}
 }
 
-func (l *Link) baton(flags uint32) []byte { return l.batons[flags/secondBaton&1] }
+func (l *Link) baton(size uint32) []byte { return l.batons.buffers[batonOf(size)] }
 
 // HasBaton reports whether a message of a length would go in a baton.
-func (l *Link) HasBaton(length int) bool {
-	const fewLines = 1 << 10 // these come faster from the bulk area, where the processor reads ahead
-	return l.holds > 0 && length > min(fewLines, len(l.batons[0])/2) && length <= len(l.batons[0])
-}
+func (l *Link) HasBaton(length int) bool { return l.batons.fitting(length) != nil }
 
 // FromBaton reports whether the frame that Peek returned lies in a baton.
 func (l *Link) FromBaton() bool { return l.inSize&inBaton != 0 }
@@ -82,8 +73,7 @@ func (l *Link) ReservePart(size, at, length int) ([]byte, bool) {
 		return nil, false
 	}
 	if at == 0 {
-		l.holds--
-		l.using = inBaton | l.held[l.holds]
+		l.using = inBaton | l.batons.take(length)<<batonShift
 	}
 	if l.outSize = uint32(size) | l.using; at+size == length {
 		l.outSize, l.using = l.outSize|passesBaton, 0
@@ -176,8 +166,7 @@ func (l *Link) Release() {
 	r.frames++
 	r.bytes = l.inEnd
 	if l.inSize&passesBaton != 0 {
-		l.held[l.holds] = l.inSize & secondBaton
-		l.holds++
+		l.batons.receive(batonOf(l.inSize))
 	}
 	kernel.Publish64(&r.control.released, uint64(r.frames)<<32|uint64(r.bytes))
 	if r.control.starved.Load() != 0 {

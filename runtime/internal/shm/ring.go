@@ -37,9 +37,9 @@ type ring struct {
 	control *ringControl
 	slots   []slot
 	bulk    []byte
-	baton   []byte
-	frames  uint32 // slots written or released by this end
-	bytes   uint32 // and bulk bytes
+	batons  [][]byte // that its writer starts with
+	frames  uint32   // slots written or released by this end
+	bytes   uint32   // and bulk bytes
 }
 
 func placeRing(p *Plan, slots, bulk int) (r ring) {
@@ -48,7 +48,7 @@ func placeRing(p *Plan, slots, bulk int) (r ring) {
 	}
 	r.slots = Place[slot](p, slots)
 	r.bulk = placeBulk(p, bulk)
-	r.baton = Place[byte](p, bulk/8)
+	r.batons = placeBatons(p, bulk)
 	return r
 }
 
