@@ -39,6 +39,10 @@ func TestAccessOutOfBoundsTouchesNothing(t *testing.T) {
 			two := []int64{7, 7}
 			expect.Is(e.Put(two, target, f.base+n-1), rma.ErrRange)
 			expect.Is(e.Put(two, target, f.base, mpi.Into(layout.Strided(2, 1, n, nil))), rma.ErrRange)
+			everySecond := layout.Strided(2, 1, 2, nil)
+			expect.Is(e.Put([]int64{7, 7, 7}, target, f.base+n-1, mpi.From(everySecond)), rma.ErrRange)
+			expect.Is(e.Get(two, target, f.base+n-2, mpi.From(everySecond)), rma.ErrRange)
+			expect.Is(e.Get(two, target, f.base, mpi.Into(everySecond)), mpi.ErrArgument)
 			expect.Is(e.Put(two, target, f.base, mpi.Into(layout.Strided(2, 1, 0, nil))), mpi.ErrArgument)
 			expect.Is(e.Put(two, target, f.base, mpi.Into(layout.Contiguous(3, nil))), mpi.ErrArgument)
 			expect.Is(e.Put(two, target, f.base, mpi.Into(layout.Contiguous(-1, nil))), mpi.ErrArgument)

@@ -22,12 +22,39 @@ func (t *target) holds(offset, n int) bool {
 
 func short[T any](s []T) bool { return len(s)*int(unsafe.Sizeof(s[0])) < leastHelped }
 
+// copyRegular does a put or a get whose layouts are one strided run, if the target is mapped here
+// and nothing is amiss. It reports whether it did.
+func (t *target) copyRegular(a action, local []byte, offset int, opts []mpi.Option) bool {
+	var layouts comm.Options
+	if !t.holds(offset, 0) || comm.Collect(&layouts, opts, comm.FromOption|comm.IntoOption) != nil {
+		return false
+	}
+	elem := t.window.elem
+	remote := t.memory[offset*elem : t.mapped*elem]
+	here, there := layouts.From, layouts.Into
+	if a == get {
+		here, there = there, here
+	}
+	if there == nil && here != nil {
+		if !t.holds(offset, here.Size()) {
+			return false
+		}
+		remote = remote[:here.Size()*elem]
+	}
+	if a == get {
+		return shape.CopyRegular(local, here, remote, there, elem)
+	}
+	return shape.CopyRegular(remote, there, local, here, elem)
+}
+
 // Put writes src to a target's memory, from offset on. With [mpi.From] it reads src through a
 // layout, and with [mpi.Into] it writes the target through one that starts at offset. Both sides
 // must select as many elements.
 func (e Epoch[T]) Put(src []T, target, offset int, opts ...mpi.Option) error {
 	if t := e.w.covered(e.id, target); t != nil && len(opts) == 0 && t.holds(offset, len(src)) && short(src) {
 		move(t.memory[offset*int(unsafe.Sizeof(src[0])):], kernel.Bytes(src))
+		return nil
+	} else if t != nil && len(opts) > 0 && t.copyRegular(put, kernel.Bytes(src), offset, opts) {
 		return nil
 	}
 	return e.w.transfer(&order{"Put", put, e.id, target, offset, comm.Reducer{}, nil}, nil, kernel.Bytes(src), opts)
@@ -39,6 +66,8 @@ func (e Epoch[T]) Get(dst []T, target, offset int, opts ...mpi.Option) error {
 	if t := e.w.covered(e.id, target); t != nil && len(opts) == 0 && t.holds(offset, len(dst)) && short(dst) {
 		bytes := kernel.Bytes(dst)
 		move(bytes, t.memory[offset*int(unsafe.Sizeof(dst[0])):][:len(bytes)])
+		return nil
+	} else if t != nil && len(opts) > 0 && t.copyRegular(get, kernel.Bytes(dst), offset, opts) {
 		return nil
 	}
 	return e.w.transfer(&order{"Get", get, e.id, target, offset, comm.Reducer{}, nil}, kernel.Bytes(dst), nil, opts)
