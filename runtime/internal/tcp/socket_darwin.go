@@ -10,7 +10,3 @@ import (
 func limitSilence(fd int, timeout time.Duration) error {
 	return unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_RXT_CONNDROPTIME, max(1, int(timeout.Seconds())))
 }
-
-func sendBytes(fd int, data []byte) (int, error) { return unix.Write(fd, data) }
-
-func receiveBytes(fd int, room []byte) (int, error) { return unix.Read(fd, room) }
