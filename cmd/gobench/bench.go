@@ -102,11 +102,9 @@ func benchCommand(args []string) error {
 }
 
 func (f *benchFlags) run(args []string, measure func(harness.Session, context.Context, harness.Catalog) error) error {
-	switch err := f.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil
+	switch err := parseFlags(f.FlagSet, args); {
 	case err != nil:
-		return fmt.Errorf("%w; see gobench --help", err)
+		return err
 	case f.version:
 		return versionCommand(nil)
 	}

@@ -39,10 +39,8 @@ func convertCommand(args []string) error {
 	flags := pflag.NewFlagSet("gobench convert", pflag.ContinueOnError)
 	to := flags.String("to", "csv", "the `format`: csv, json or benchstat")
 	flags.Usage = func() { fmt.Print(convertHelp, flags.FlagUsages()) }
-	if err := flags.Parse(args); errors.Is(err, pflag.ErrHelp) {
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("%w; see gobench convert --help", err)
+	if err := parseFlags(flags, args); err != nil {
+		return err
 	}
 	write, known := converters[strings.ToLower(*to)]
 	if !known {

@@ -41,11 +41,9 @@ func explainCommand(args []string) (err error) {
 	flags.StringVar(&question.Profile, "profile", "", "a profile `file`, or none (default: the one that programs get)")
 	flags.Usage = func() { fmt.Printf(explainHelp, flags.FlagUsagesWrapped(100)) }
 
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil
+	switch err := parseFlags(flags, args); {
 	case err != nil:
-		return fmt.Errorf("%w; see gobench explain --help", err)
+		return err
 	case flags.NArg() != 1:
 		return fmt.Errorf("name one collective; %s", harness.ChooseFrom(mpi.Collectives()))
 	case flags.Changed("cores") && *cores < 1:

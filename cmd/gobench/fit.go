@@ -23,11 +23,9 @@ This measures all that they draw on:
 func fitCommand(args []string) error {
 	flags := pflag.NewFlagSet("gobench fit", pflag.ContinueOnError)
 	flags.Usage = func() { fmt.Printf(fitHelp, model.Command) }
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil
+	switch err := parseFlags(flags, args); {
 	case err != nil:
-		return fmt.Errorf("%w; see gobench fit --help", err)
+		return err
 	case flags.NArg() == 0:
 		return errors.New("fit needs the folder or the CSV file of a p2p run; see gobench fit --help")
 	}

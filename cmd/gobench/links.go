@@ -60,11 +60,11 @@ func parseLinks(args []string, printsHelp bool) (config links.Config, err error)
 		}
 	}
 
-	err = flags.Parse(args)
+	err = parseFlags(flags, args)
 	idle, placing := slices.IndexFunc(unused, flags.Changed), slices.IndexFunc(placingFlags, flags.Changed)
 	switch {
 	case err != nil:
-		return config, fmt.Errorf("%w; see gobench links --help", err)
+		return config, err
 	case flags.NArg() > 0:
 		return config, fmt.Errorf("%q belongs to no flag; see gobench links --help", flags.Arg(0))
 	case idle >= 0:

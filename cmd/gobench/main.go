@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/gobench/gobench/benches/coll"
 	"github.com/gobench/gobench/benches/harness"
 	"github.com/gobench/gobench/benches/io"
@@ -50,7 +52,7 @@ func main() {
 	tune.ServeIfRank()
 	links.ServeIfRank()
 	err := dispatch(arguments())
-	if err == nil {
+	if err == nil || errors.Is(err, pflag.ErrHelp) {
 		return
 	}
 	fmt.Fprintln(os.Stderr, "gobench:", err)
@@ -76,6 +78,14 @@ func dispatch(args []string) error {
 	}
 	return fmt.Errorf("there is no command %q; choose from %s or help, or run benchmarks as in: gobench --suite rma",
 		args[0], strings.Join(slices.Sorted(maps.Keys(commands)), ", "))
+}
+
+// parseFlags reads a command's arguments. After printing help, its error wraps pflag.ErrHelp.
+func parseFlags(flags *pflag.FlagSet, args []string) error {
+	if err := flags.Parse(args); err != nil {
+		return fmt.Errorf("%w; see %s --help", err, flags.Name())
+	}
+	return nil
 }
 
 // withoutArguments runs a command that takes none.

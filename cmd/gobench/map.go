@@ -39,11 +39,9 @@ func mapCommand(args []string) error {
 	out := flags.String("out", "", "the placement `file` to write (default: standard output)")
 	flags.Usage = func() { fmt.Printf(mapHelp, mapping.MaxRanks, flags.FlagUsagesWrapped(100)) }
 
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil
+	switch err := parseFlags(flags, args); {
 	case err != nil:
-		return fmt.Errorf("%w; see gobench map --help", err)
+		return err
 	case flags.NArg() != 1:
 		return errors.New("name one file of traffic, as in: gobench map traffic.csv --hosts a:8,b:8")
 	case *ranks > mapping.MaxRanks:

@@ -30,9 +30,7 @@ func plotCommand(args []string) error {
 	flags := pflag.NewFlagSet("gobench plot", pflag.ContinueOnError)
 	out := flags.String("out", "", "put the figures in `DIR`, replacing any of the same name (default: a new folder under results)")
 	flags.Usage = func() { fmt.Print(plotHelp, flags.FlagUsages()) }
-	if err := flags.Parse(args); errors.Is(err, pflag.ErrHelp) {
-		return nil
-	} else if err != nil {
+	if err := flags.Parse(args); err != nil {
 		return err
 	}
 	if flags.NArg() == 0 {

@@ -42,11 +42,9 @@ func predictCommand(args []string) error {
 	described := addMachineFlags(flags)
 	flags.Usage = func() { fmt.Printf(predictHelp, flags.FlagUsagesWrapped(100)) }
 
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil
+	switch err := parseFlags(flags, args); {
 	case err != nil:
-		return fmt.Errorf("%w; see gobench predict --help", err)
+		return err
 	case *against != "" && (flags.NArg() > 0 || flags.Changed("np") || flags.Changed("sizes")):
 		return errors.New("--against takes the collectives, ranks and sizes from its run; leave them out")
 	case *against == "" && flags.NArg() == 0:

@@ -29,11 +29,9 @@ func reportCommand(args []string) error {
 	flags := pflag.NewFlagSet("gobench report", pflag.ContinueOnError)
 	out := flags.String("out", "", "put report.html in `DIR` (default: a lone run's own folder, or else a new one under results)")
 	flags.Usage = func() { fmt.Print(reportHelp, flags.FlagUsagesWrapped(100)) }
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil
+	switch err := parseFlags(flags, args); {
 	case err != nil:
-		return fmt.Errorf("%w; see gobench report --help", err)
+		return err
 	case flags.NArg() == 0:
 		return errors.New("report needs a run folder or a file of results; see gobench report --help")
 	}

@@ -43,13 +43,11 @@ func runCommand(args []string) error {
 	if len(args) > 0 && args[0] == "-np" { // mpirun's spelling
 		args = append([]string{"-n"}, args[1:]...)
 	}
-	err := flags.Parse(args)
+	err := parseFlags(flags, args)
 	job.Command = flags.Args()
 	switch {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil
 	case err != nil:
-		return fmt.Errorf("%w; see gobench run --help", err)
+		return err
 	case len(job.Command) == 0:
 		return errors.New("name a program to run, as in: gobench run -n 4 ./program")
 	case strings.HasSuffix(job.Command[0], ".go"):

@@ -43,11 +43,9 @@ func tuneCommand(args []string) (err error) {
 	placing := addLaunchFlags(flags)
 	flags.Usage = func() { fmt.Printf(tuneHelp, flags.FlagUsagesWrapped(100)) }
 
-	switch err := flags.Parse(args); {
-	case errors.Is(err, pflag.ErrHelp):
-		return nil
+	switch err := parseFlags(flags, args); {
 	case err != nil:
-		return fmt.Errorf("%w; see gobench tune --help", err)
+		return err
 	case flags.NArg() > 0:
 		return fmt.Errorf("%q belongs to no flag; see gobench tune --help", flags.Arg(0))
 	case launch.IsRank():
