@@ -17,18 +17,6 @@ var byWidth = func() map[int]kernels {
 	return widths
 }()
 
-func read64(o *operands)
-func write64(o *operands)
-func writeNT64(o *operands)
-func copy64(o *operands)
-func triad64(o *operands)
-
-func read128(o *operands)
-func write128(o *operands)
-func writeNT128(o *operands)
-func copy128(o *operands)
-func triad128(o *operands)
-
 func read256(o *operands)
 func write256(o *operands)
 func writeNT256(o *operands)
