@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gobench/gobench/runtime/internal/expect"
 	"github.com/gobench/gobench/runtime/internal/testjob"
 	"github.com/gobench/gobench/runtime/layout"
 	"github.com/gobench/gobench/runtime/mpi"
@@ -18,17 +19,17 @@ func TestSharedPointerGivesEveryRecordItsOwnPlace(t *testing.T) {
 	got := automatic.run(t, 4, ReadWrite, nil, func(world *mpi.Comm, f *File) {
 		for i := range 20 {
 			request := IwriteShared(f, filled(40*world.Rank()+2*i, 3))
-			check(WriteShared(f, filled(40*world.Rank()+2*i+1, 3)))
-			must(request.Wait())
+			expect.OK(WriteShared(f, filled(40*world.Rank()+2*i+1, 3)))
+			expect.Value(request.Wait())
 		}
-		must(f.SeekShared(0, io.SeekStart))
+		expect.Value(f.SeekShared(0, io.SeekStart))
 		dst := make([]byte, 60)
-		expect(must(ReadShared(f, dst))+must(IreadShared(f, dst).Wait()).Count == 120, "short read")
-		check(mpi.Barrier(world))
-		expect(must(IreadOrdered(f, dst).Wait()).Count == 0, "read past the end")
+		assert(expect.Value(ReadShared(f, dst))+expect.Value(IreadShared(f, dst).Wait()).Count == 120, "short read")
+		expect.OK(mpi.Barrier(world))
+		assert(expect.Value(IreadOrdered(f, dst).Wait()).Count == 0, "read past the end")
 	})
 	for record := range 160 {
-		expect(bytes.Count(got, filled(record, 3)) == 1, "record %d is lost", record)
+		assert(bytes.Count(got, filled(record, 3)) == 1, "record %d is lost", record)
 	}
 }
 
@@ -42,14 +43,14 @@ func TestNonBlockingCollectivesKeepTheirOrderAndLeaveTheCommunicatorAlone(t *tes
 			for i := range reads {
 				requests = append(requests, IwriteAtAll(f, filled(i, 200), 0), IreadAtAll(f, reads[i][:], 0))
 				if i == world.Rank() {
-					check(mpi.Barrier(world))
+					expect.OK(mpi.Barrier(world))
 				}
 			}
-			check(f.Sync())
-			check(mpi.WaitAll(requests...))
-			expect(wildcard.Cancel(), "the program received one of the file's messages")
+			expect.OK(f.Sync())
+			expect.OK(mpi.WaitAll(requests...))
+			assert(wildcard.Cancel(), "the program received one of the file's messages")
 			for i := range reads {
-				expect(bytes.Equal(reads[i][:], filled(i, 200)), "read %d saw %v", i, reads[i])
+				assert(bytes.Equal(reads[i][:], filled(i, 200)), "read %d saw %v", i, reads[i])
 			}
 		})
 	})
@@ -57,29 +58,29 @@ func TestNonBlockingCollectivesKeepTheirOrderAndLeaveTheCommunicatorAlone(t *tes
 
 func TestSizes(t *testing.T) {
 	got := automatic.run(t, 2, ReadWrite|Truncate, filled(1, 50), func(_ *mpi.Comm, f *File) {
-		expect(must(f.Size()) == 0, "not emptied")
-		check(f.Preallocate(100))
-		check(f.Preallocate(10))
-		check(SetView[int32](f, 2, nil))
-		expect(must(f.Size()) == 100 && must(f.Seek(0, io.SeekEnd)) == 25, "wrong end")
-		check(f.Truncate(7))
+		assert(expect.Value(f.Size()) == 0, "not emptied")
+		expect.OK(f.Preallocate(100))
+		expect.OK(f.Preallocate(10))
+		expect.OK(SetView[int32](f, 2, nil))
+		assert(expect.Value(f.Size()) == 100 && expect.Value(f.Seek(0, io.SeekEnd)) == 25, "wrong end")
+		expect.OK(f.Truncate(7))
 	})
-	expect(bytes.Equal(got, filled(0, 7)), "got %v", got)
+	assert(bytes.Equal(got, filled(0, 7)), "got %v", got)
 }
 
 func TestOneRanksBadArgumentFailsAllAndWritesNothing(t *testing.T) {
 	got := automatic.run(t, 2, ReadWrite, nil, func(world *mpi.Comm, f *File) {
 		rank, data := world.Rank(), filled(1, 8)
-		check(SetView[int32](f, 0, nil))
+		expect.OK(SetView[int32](f, 0, nil))
 		for _, err := range []error{
 			WriteAtAll(f, data, int64(-rank)),
 			WriteAtAll(f, data, int64(rank)<<62),
 			WriteAtAll(f, data[rank:], 0),
 			WriteOrdered(f, data[rank:]),
 			WriteAtAll(f, data, 0, mpi.From(layout.Contiguous(8<<rank, nil))),
-			second(ReadAt(f, data, 0, mpi.From(nil))),
-			second(f.Seek(-1, io.SeekStart)),
-			second(f.SeekShared(int64(rank), io.SeekStart)),
+			expect.Err(ReadAt(f, data, 0, mpi.From(nil))),
+			expect.Err(f.Seek(-1, io.SeekStart)),
+			expect.Err(f.SeekShared(int64(rank), io.SeekStart)),
 			SetView[byte](f, int64(-rank), nil),
 			SetView[byte](f, 0, layout.Indexed([]int{1, 1}, []int{4 * rank, 2}, nil)),
 			SetView[byte](f, 0, layout.Resized(2-rank, layout.Contiguous(2, nil))),
@@ -90,25 +91,25 @@ func TestOneRanksBadArgumentFailsAllAndWritesNothing(t *testing.T) {
 		}
 		expectError(WriteAll(f, []string{"pointer"}), mpi.ErrType)
 	})
-	expect(len(got) == 0, "wrote %v", got)
+	assert(len(got) == 0, "wrote %v", got)
 }
 
 func TestOpenRefuses(t *testing.T) {
 	dir := t.TempDir()
 	path, pipe := filepath.Join(dir, "file"), filepath.Join(dir, "pipe")
-	check(syscall.Mkfifo(pipe, 0o600))
+	expect.OK(syscall.Mkfifo(pipe, 0o600))
 	testjob.Default.Run(t, 2, func(world *mpi.Comm) error {
 		for _, mode := range []Mode{0, ReadOnly | ReadWrite, ReadOnly | Create, WriteOnly | Exclusive, ReadOnly << world.Rank()} {
-			expectError(second(Open(world, path, mode, Hints{})), mpi.ErrArgument)
+			expectError(expect.Err(Open(world, path, mode, Hints{})), mpi.ErrArgument)
 		}
-		expectError(second(Open(world, path, ReadOnly, Hints{BufferBytes: -1})), mpi.ErrArgument)
-		expectError(second(Open(world, path, ReadOnly, Hints{})), os.ErrNotExist)
-		expectError(second(Open(world, path+"x"[:world.Rank()], WriteOnly|Create, Hints{})), os.ErrNotExist)
-		expect(second(Open(world, pipe, ReadOnly, Hints{})) != nil, "opened a pipe")
-		f := must(Open(world, path, ReadOnly, Hints{}))
+		expectError(expect.Err(Open(world, path, ReadOnly, Hints{BufferBytes: -1})), mpi.ErrArgument)
+		expectError(expect.Err(Open(world, path, ReadOnly, Hints{})), os.ErrNotExist)
+		expectError(expect.Err(Open(world, path+"x"[:world.Rank()], WriteOnly|Create, Hints{})), os.ErrNotExist)
+		assert(expect.Err(Open(world, pipe, ReadOnly, Hints{})) != nil, "opened a pipe")
+		f := expect.Value(Open(world, path, ReadOnly, Hints{}))
 		expectError(Write(f, []byte{1}), mpi.ErrArgument)
-		check(f.Close())
-		expectError(second(Read(f, []byte{1})), os.ErrClosed)
+		expect.OK(f.Close())
+		expectError(expect.Err(Read(f, []byte{1})), os.ErrClosed)
 		expectError(f.Close(), os.ErrClosed)
 		return Delete(world, path)
 	})
@@ -121,11 +122,11 @@ func TestMethodFollowsTheCache(t *testing.T) {
 	automatic.run(t, 2, ReadWrite, nil, func(_ *mpi.Comm, f *File) {
 		for piece, methods := range [][]Method{{ByTwoPhase, ByMapping}, {ByCalls, ByMapping}} {
 			piece = 64 << (10 * piece)
-			check(f.Truncate(0))
+			expect.OK(f.Truncate(0))
 			takeTurns(f, piece, 2*piece)
 			for _, want := range methods {
-				check(WriteAtAll(f, filled(1, 256<<10), 0))
-				expect(f.LastMethod() == want, "pieces of %d: %v, want %v", piece, f.LastMethod(), want)
+				expect.OK(WriteAtAll(f, filled(1, 256<<10), 0))
+				assert(f.LastMethod() == want, "pieces of %d: %v, want %v", piece, f.LastMethod(), want)
 			}
 		}
 	})

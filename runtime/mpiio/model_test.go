@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gobench/gobench/runtime/internal/expect"
 	"github.com/gobench/gobench/runtime/layout"
 	"github.com/gobench/gobench/runtime/mpi"
 )
@@ -77,31 +78,31 @@ func TestRandomViewsAgreeWithASequentialModel(t *testing.T) {
 
 func (p part) roundTrip(f *File, calls int) {
 	src, dst := make([]cell, p.memory.Span()), make([]cell, p.memory.Span())
-	must(layout.Unpack(src, p.cells, p.memory))
-	check(SetView[cell](f, int64(p.displacement), p.view))
+	expect.Value(layout.Unpack(src, p.cells, p.memory))
+	expect.OK(SetView[cell](f, int64(p.displacement), p.view))
 	offset, from, into := int64(p.offset), mpi.From(p.memory), mpi.Into(p.memory)
-	seek := func() { must(f.Seek(offset, io.SeekStart)) }
+	seek := func() { expect.Value(f.Seek(offset, io.SeekStart)) }
 	var n int
 	switch seek(); calls {
 	case 0:
-		check(WriteAt(f, src, offset, from))
-		n = must(Read(f, dst, into))
+		expect.OK(WriteAt(f, src, offset, from))
+		n = expect.Value(Read(f, dst, into))
 	case 1:
 		write := Iwrite(f, src, from)
-		n = must(IreadAt(f, dst, offset, into).Wait()).Count
-		must(write.Wait())
+		n = expect.Value(IreadAt(f, dst, offset, into).Wait()).Count
+		expect.Value(write.Wait())
 	case 2:
 		write := IwriteAtAll(f, src, offset, from)
-		n = must(IreadAll(f, dst, into).Wait()).Count
-		must(write.Wait())
+		n = expect.Value(IreadAll(f, dst, into).Wait()).Count
+		expect.Value(write.Wait())
 	case 3:
-		check(f.SetAtomic(true))
+		expect.OK(f.SetAtomic(true))
 		fallthrough
 	default:
-		check(WriteAll(f, src, from))
-		n = must(ReadAtAll(f, dst, offset, into))
+		expect.OK(WriteAll(f, src, from))
+		n = expect.Value(ReadAtAll(f, dst, offset, into))
 	}
-	position := must(f.Seek(0, io.SeekCurrent))
-	expect(n == len(p.cells) && position == offset+int64(n), "read %d of %d, now at %d", n, len(p.cells), position)
-	expect(slices.Equal(dst, src), "read other data than was written")
+	position := expect.Value(f.Seek(0, io.SeekCurrent))
+	assert(n == len(p.cells) && position == offset+int64(n), "read %d of %d, now at %d", n, len(p.cells), position)
+	assert(slices.Equal(dst, src), "read other data than was written")
 }

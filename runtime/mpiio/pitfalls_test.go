@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gobench/gobench/runtime/internal/expect"
 	"github.com/gobench/gobench/runtime/internal/store"
 	"github.com/gobench/gobench/runtime/internal/testjob"
 	"github.com/gobench/gobench/runtime/layout"
@@ -20,12 +21,12 @@ func TestOverlappingWritesLeaveOneRanksByte(t *testing.T) {
 		for _, c := range [][2][4]int{{{0, 1, 2, 3}, {1024, 0, 4, 0}}, {{1, 1, 1, 1}, {1, 1, 1, 1}}} {
 			offsets, lengths := c[0], c[1]
 			got := r.run(t, 4, WriteOnly, nil, func(world *mpi.Comm, f *File) {
-				check(WriteAtAll(f, filled(world.Rank()+1, lengths[world.Rank()]), int64(offsets[world.Rank()])))
+				expect.OK(WriteAtAll(f, filled(world.Rank()+1, lengths[world.Rank()]), int64(offsets[world.Rank()])))
 			})
-			expect(len(got) == offsets[0]+lengths[0], "the file has %d bytes", len(got))
+			assert(len(got) == offsets[0]+lengths[0], "the file has %d bytes", len(got))
 			for i := offsets[0]; i < len(got); i++ {
 				rank := int(got[i]) - 1
-				expect(rank >= 0 && i >= offsets[rank] && i < offsets[rank]+lengths[rank], "byte %d is %d", i, got[i])
+				assert(rank >= 0 && i >= offsets[rank] && i < offsets[rank]+lengths[rank], "byte %d is %d", i, got[i])
 			}
 		}
 	})
@@ -40,12 +41,12 @@ func TestAnySubsetMayHaveNothingToWrite(t *testing.T) {
 					if writers>>world.Rank()&1 != 0 {
 						view, src, displacement = nil, filled(1, 10), 10*world.Rank()
 					}
-					check(f.Truncate(0))
-					check(SetView[byte](f, int64(displacement), view))
-					check(WriteAll(f, src))
-					size := must(f.Size())
-					expect(size == []int64{0, 10, 20, 20, 30, 30, 30, 30}[writers], "writers %b: size %d", writers, size)
-					expect(must(ReadAtAll(f, src, 0)) == len(src), "short read")
+					expect.OK(f.Truncate(0))
+					expect.OK(SetView[byte](f, int64(displacement), view))
+					expect.OK(WriteAll(f, src))
+					size := expect.Value(f.Size())
+					assert(size == []int64{0, 10, 20, 20, 30, 30, 30, 30}[writers], "writers %b: size %d", writers, size)
+					assert(expect.Value(ReadAtAll(f, src, 0)) == len(src), "short read")
 				}
 			}
 		})
@@ -59,15 +60,15 @@ func TestGapsKeepWhatOthersWriteMeanwhile(t *testing.T) {
 			got := r.run(t, 2, mode, filled(9, 4*piece*count), func(world *mpi.Comm, f *File) {
 				takeTurns(f, piece, 4*piece)
 				request := IwriteAll(f, filled(world.Rank()+1, piece*count))
-				other := must(os.OpenFile(f.path, os.O_WRONLY, 0))
+				other := expect.Value(os.OpenFile(f.path, os.O_WRONLY, 0))
 				for i := world.Rank(); i < count; i += 2 {
-					must(other.WriteAt(filled(3, piece), int64((4*i+2)*piece)))
+					expect.Value(other.WriteAt(filled(3, piece), int64((4*i+2)*piece)))
 				}
-				check(other.Close())
-				must(request.Wait())
+				expect.OK(other.Close())
+				expect.Value(request.Wait())
 			})
 			period := slices.Concat(filled(1, piece), filled(2, piece), filled(3, piece), filled(9, piece))
-			expect(bytes.Equal(got, bytes.Repeat(period, count)), "mode %d: a gap or a piece is wrong", mode)
+			assert(bytes.Equal(got, bytes.Repeat(period, count)), "mode %d: a gap or a piece is wrong", mode)
 		}
 	})
 }
@@ -77,10 +78,10 @@ func TestAReadAcrossTheEndGivesTheTrueCount(t *testing.T) {
 		r.run(t, 3, ReadOnly, filled(1, 100*24+8+5), func(world *mpi.Comm, f *File) {
 			takeTurns(f, 8, 24)
 			dst := slices.Repeat([]int32{-1}, 500)
-			n, want := must(ReadAll(f, dst)), []int{202, 201, 200}[world.Rank()]
-			expect(n == want, "read %d, want %d", n, want)
-			expect(slices.Equal(dst, slices.Concat(slices.Repeat([]int32{0x01010101}, n), slices.Repeat([]int32{-1}, 500-n))), "got %v", dst)
-			expect(must(ReadAll(f, dst)) == 0, "read past the end")
+			n, want := expect.Value(ReadAll(f, dst)), []int{202, 201, 200}[world.Rank()]
+			assert(n == want, "read %d, want %d", n, want)
+			assert(slices.Equal(dst, slices.Concat(slices.Repeat([]int32{0x01010101}, n), slices.Repeat([]int32{-1}, 500-n))), "got %v", dst)
+			assert(expect.Value(ReadAll(f, dst)) == 0, "read past the end")
 		})
 	})
 }
@@ -99,10 +100,10 @@ func TestAnAggregatorsErrorInRoundTwoReachesEveryRank(t *testing.T) {
 				return call(fd, pieces, offset, write)
 			}
 			expectError(WriteAtAll(f, data, 0), errno)
-			expectError(second(ReadAtAll(f, data, 0)), errno)
-			expectError(second(IwriteAtAll(f, data, 0).Wait()), errno)
+			expectError(expect.Err(ReadAtAll(f, data, 0)), errno)
+			expectError(expect.Err(IwriteAtAll(f, data, 0).Wait()), errno)
 			f.store.Call = call
-			check(WriteAtAll(f, data, 0))
+			expect.OK(WriteAtAll(f, data, 0))
 		})
 	}
 }
@@ -119,9 +120,9 @@ func TestShortAndInterruptedCallsAreContinued(t *testing.T) {
 				return call(fd, [][]byte{pieces[0][:(len(pieces[0])+1)/2]}, offset, write)
 			}
 			src, dst := bytes.Repeat([]byte("seven b"), 2000), make([]byte, 14000)
-			check(WriteAtAll(f, src, 0))
-			must(ReadAtAll(f, dst, 0))
-			expect(bytes.Equal(dst, src), "wrong data")
+			expect.OK(WriteAtAll(f, src, 0))
+			expect.Value(ReadAtAll(f, dst, 0))
+			assert(bytes.Equal(dst, src), "wrong data")
 		})
 	})
 }
@@ -129,9 +130,9 @@ func TestShortAndInterruptedCallsAreContinued(t *testing.T) {
 func TestExclusiveCreateSucceedsOnce(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	testjob.Default.Run(t, 4, func(world *mpi.Comm) error {
-		f := must(Open(world, path, WriteOnly|Create|Exclusive|DeleteOnClose, Hints{}))
-		expectError(second(Open(world, path, WriteOnly|Create|Exclusive, Hints{})), os.ErrExist)
-		check(f.Close())
+		f := expect.Value(Open(world, path, WriteOnly|Create|Exclusive|DeleteOnClose, Hints{}))
+		expectError(expect.Err(Open(world, path, WriteOnly|Create|Exclusive, Hints{})), os.ErrExist)
+		expect.OK(f.Close())
 		expectError(Delete(world, path), os.ErrNotExist)
 		return nil
 	})
@@ -142,26 +143,26 @@ func TestOrderedAccessIsInRankOrder(t *testing.T) {
 		got := r.run(t, 4, ReadWrite|Append, []byte(">"), func(world *mpi.Comm, f *File) {
 			own, dst := filled('a'+world.Rank(), world.Rank()), make([]byte, world.Rank())
 			request := IwriteOrdered(f, own)
-			check(WriteOrdered(f, bytes.ToUpper(own)))
-			must(request.Wait())
-			expect(must(f.SeekShared(-12, io.SeekCurrent)) == 1, "wrong position")
-			must(ReadOrdered(f, dst))
-			expect(bytes.Equal(dst, own) && must(f.SharedPosition()) == 7, "read %q", dst)
+			expect.OK(WriteOrdered(f, bytes.ToUpper(own)))
+			expect.Value(request.Wait())
+			assert(expect.Value(f.SeekShared(-12, io.SeekCurrent)) == 1, "wrong position")
+			expect.Value(ReadOrdered(f, dst))
+			assert(bytes.Equal(dst, own) && expect.Value(f.SharedPosition()) == 7, "read %q", dst)
 		})
-		expect(string(got) == ">bccdddBCCDDD", "got %q", got)
+		assert(string(got) == ">bccdddBCCDDD", "got %q", got)
 	})
 }
 
 func TestAtomicModeShowsAllOldOrAllNew(t *testing.T) {
 	eachRoute(t, func(t *testing.T, r route) {
 		r.run(t, 3, ReadWrite, filled(0, 1<<15), func(world *mpi.Comm, f *File) {
-			check(SetView[byte](f, 0, layout.Strided(64, 100, 500, nil)))
-			check(f.SetAtomic(true))
+			expect.OK(SetView[byte](f, 0, layout.Strided(64, 100, 500, nil)))
+			expect.OK(f.SetAtomic(true))
 			dst := make([]byte, 6400)
 			for i := range 50 {
-				check(WriteAt(f, filled(3*i+world.Rank(), len(dst)), 0))
-				must(ReadAt(f, dst, 0))
-				expect(f.Atomic() && bytes.Count(dst, dst[:1]) == len(dst), "a read saw a mixture")
+				expect.OK(WriteAt(f, filled(3*i+world.Rank(), len(dst)), 0))
+				expect.Value(ReadAt(f, dst, 0))
+				assert(f.Atomic() && bytes.Count(dst, dst[:1]) == len(dst), "a read saw a mixture")
 			}
 		})
 	})
@@ -172,14 +173,14 @@ func TestFarApartAndIrregularPiecesTakeBoundedRounds(t *testing.T) {
 	r.run(t, 2, ReadWrite, nil, func(world *mpi.Comm, f *File) {
 		// Far more runs than one round may describe, and then 16 GiB of nothing.
 		own := [][]int{{0, 2}, {1, 4}}[world.Rank()]
-		check(SetView[byte](f, 0, layout.Resized(6, layout.Indexed([]int{1, 2}, own, nil))))
+		expect.OK(SetView[byte](f, 0, layout.Resized(6, layout.Indexed([]int{1, 2}, own, nil))))
 		src, dst := bytes.Repeat([]byte{1, 2, 3, 4, byte(world.Rank())}, 20000), make([]byte, 100000)
 		for _, offset := range []int64{0, int64(world.Rank()) << 33} {
 			n := len(src) >> min(offset, 10)
-			check(WriteAtAll(f, src[:n], offset))
-			expect(must(ReadAtAll(f, dst[:n], offset)) == n && bytes.Equal(dst, src), "wrong data")
+			expect.OK(WriteAtAll(f, src[:n], offset))
+			assert(expect.Value(ReadAtAll(f, dst[:n], offset)) == n && bytes.Equal(dst, src), "wrong data")
 		}
-		expect(must(f.ByteOffset(3<<32)) == int64(6<<32+own[0]), "wrong byte offset")
-		check(f.Truncate(0))
+		assert(expect.Value(f.ByteOffset(3<<32)) == int64(6<<32+own[0]), "wrong byte offset")
+		expect.OK(f.Truncate(0))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/gobench/gobench/runtime/internal/expect"
 	"github.com/gobench/gobench/runtime/internal/store"
 	"github.com/gobench/gobench/runtime/internal/testjob"
 	"github.com/gobench/gobench/runtime/layout"
@@ -38,14 +39,14 @@ var (
 func (r route) run(t *testing.T, ranks int, mode Mode, contents []byte, body func(*mpi.Comm, *File)) []byte {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "file")
-	check(os.WriteFile(path, contents, 0o600))
+	expect.OK(os.WriteFile(path, contents, 0o600))
 	r.config.Run(t, ranks, func(world *mpi.Comm) error {
-		f := must(Open(world, path, mode, r.hints))
+		f := expect.Value(Open(world, path, mode, r.hints))
 		f.store.Kind, f.local = r.kind, r.kind == store.Local
 		body(world, f)
 		return f.Close()
 	})
-	return must(os.ReadFile(path))
+	return expect.Value(os.ReadFile(path))
 }
 
 func eachRoute(t *testing.T, test func(*testing.T, route)) {
@@ -55,19 +56,8 @@ func eachRoute(t *testing.T, test func(*testing.T, route)) {
 	}
 }
 
-// check and the helpers below fail a job by a panic on one of its ranks.
-func check(err error) {
-	if err != nil {
-		panic(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func expect(ok bool, format string, args ...any) {
+// assert fails a job by a panic on one of its ranks.
+func assert(ok bool, format string, args ...any) {
 	if !ok {
 		panic(fmt.Sprintf(format, args...))
 	}
@@ -75,14 +65,12 @@ func expect(ok bool, format string, args ...any) {
 
 func expectError(err, cause error) {
 	_, typed := errors.AsType[*mpi.Error](err)
-	expect(typed && errors.Is(err, cause), "got %v, want %v", err, cause)
+	assert(typed && errors.Is(err, cause), "got %v, want %v", err, cause)
 }
-
-func second[T any](_ T, err error) error { return err }
 
 func filled(value, n int) []byte { return bytes.Repeat([]byte{byte(value)}, n) }
 
 // takeTurns gives each rank one piece in every period.
 func takeTurns(f *File, piece, period int) {
-	check(SetView[byte](f, int64(f.comm.Rank()*piece), layout.Resized(period, layout.Contiguous(piece, nil))))
+	expect.OK(SetView[byte](f, int64(f.comm.Rank()*piece), layout.Resized(period, layout.Contiguous(piece, nil))))
 }
