@@ -5,11 +5,7 @@ import "github.com/gobench/gobench/runtime/internal/kernel"
 // regular reports whether s is ascending pieces of one length at one stride, within the given bytes.
 func (s *Shape) regular(bytes, elem int) bool {
 	n := s.root
-	if n == nil || n.kind != repeat || n.child.kind != piece || !n.ascending {
-		return false
-	}
-	need, ok := mulAdd(s.first+n.width, elem, 0)
-	return ok && need <= bytes
+	return n != nil && n.kind == repeat && n.child.kind == piece && n.ascending && s.fits(bytes, elem) == nil
 }
 
 // CopyRegular is the short path of [Lay] and [Copy], for a single strided run: few pieces cannot
